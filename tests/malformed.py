@@ -28,6 +28,15 @@ def malformed_requests(random, picture):
             text=random.choice([text(), text(), long]), style=style, size=number(), encoding=random.randrange(5)
         )
 
+    def laid_out():
+        names = ["", "scroll", "couplet", "practice", "columns", "mi", "A4", "1x1", "transparent", "#12", text()]
+        values = {float: [0, -1, 0.5, 1e300, float("nan")], int: [0, 1, 3, 2**32 - 1], str: names, bool: [False]}
+        options = {
+            field.name: random.choice(values[type(getattr(pb.Layout(), field.name))])
+            for field in random.sample(list(pb.Layout.DESCRIPTOR.fields), 2)
+        }
+        return pb.GenerateRequest(text=text(), size=16, layout=pb.Layout(**options))
+
     def any_picture():
         pixels = pb.Pixels(
             width=number(), height=number(), channels=random.randrange(6), data=random.randbytes(number() % 300)
@@ -37,6 +46,10 @@ def malformed_requests(random, picture):
 
     makers = {
         "Generate": writing,
+        "Write": lambda: pb.WriteRequest(writing=laid_out(), format=random.choice(["", "pdf", "svg", "gif", "../x"])),
+        "MakeFont": lambda: pb.FontRequest(
+            chars=text() + "😀", charset=random.choice([None, text()]), family=text(), format=random.choice(["", "ttf"])
+        ),
         "StreamGlyphs": lambda: pb.StreamGlyphsRequest(writing=writing(), skip=number()),
         "Recognize": lambda: pb.RecognizeRequest(
             pictures=[any_picture() for _ in range(random.randrange(4))],

@@ -1,11 +1,13 @@
 #include "ccsdk/client.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ccsdk {
 namespace {
 
 constexpr int kResponseBytes = 66 << 20;
+constexpr std::chrono::seconds kLongestCall(300);
 constexpr int kRetryBufferBytes = 64 << 20;
 constexpr char kRetries[] = R"({"methodConfig": [{
   "name": [{"service": "ccsdk.v1.Calligraphy"}],
@@ -19,6 +21,12 @@ bool IsLoopback(const std::string& address) {
 
 void Check(const grpc::Status& status) {
   if (!status.ok()) throw Error(status);
+}
+
+template <typename Response>
+void ReadAll(std::unique_ptr<grpc::ClientReader<Response>> reader, const std::function<void(const Response&)>& take) {
+  for (Response response; reader->Read(&response);) take(response);
+  Check(reader->Finish());
 }
 
 }  // namespace
@@ -38,8 +46,8 @@ Client::Client(const std::string& address, Options options) : options_(std::move
   stub_ = v1::Calligraphy::NewStub(grpc::CreateCustomChannel(address, options_.credentials, arguments));
 }
 
-void Client::Prepare(grpc::ClientContext& context) const {
-  context.set_deadline(std::chrono::system_clock::now() + options_.timeout);
+void Client::Prepare(grpc::ClientContext& context, std::chrono::milliseconds at_least) const {
+  context.set_deadline(std::chrono::system_clock::now() + std::max(options_.timeout, at_least));
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
 }
 
@@ -69,9 +77,19 @@ void Client::StreamGlyphs(const v1::StreamGlyphsRequest& request,
                           const std::function<void(const v1::Image&)>& on_glyph) const {
   grpc::ClientContext context;
   Prepare(context);
-  const auto reader = stub_->StreamGlyphs(&context, request);
-  for (v1::Image glyph; reader->Read(&glyph);) on_glyph(glyph);
-  Check(reader->Finish());
+  ReadAll(stub_->StreamGlyphs(&context, request), on_glyph);
+}
+
+void Client::Write(const v1::WriteRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const {
+  grpc::ClientContext context;
+  Prepare(context, kLongestCall);
+  ReadAll(stub_->Write(&context, request), on_part);
+}
+
+void Client::MakeFont(const v1::FontRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const {
+  grpc::ClientContext context;
+  Prepare(context, kLongestCall);
+  ReadAll(stub_->MakeFont(&context, request), on_part);
 }
 
 }  // namespace ccsdk

@@ -10,6 +10,7 @@ from ccsdk.errors import (
     BackendError,
     BlankPictureError,
     CcsdkError,
+    DoubtfulGlyphWarning,
     InputError,
     ModelError,
     PictureError,
@@ -18,22 +19,25 @@ from ccsdk.errors import (
     TextError,
 )
 from ccsdk.model_folder import Style
+from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
-from ccsdk.shared_engine import generate, glyphs, recognize, styles
+from ccsdk.shared_engine import generate, glyphs, make_font, pages, recognize, styles, write
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BackendError",
     "BlankPictureError",
     "Candidate",
     "CcsdkError",
+    "DoubtfulGlyphWarning",
     "Engine",
     "InputError",
     "ModelError",
     "PictureError",
     "Recognition",
+    "Report",
     "ServerError",
     "Style",
     "StyleError",
@@ -42,6 +46,9 @@ __all__ = [
     "connect_async",
     "generate",
     "glyphs",
+    "make_font",
+    "pages",
     "recognize",
     "styles",
+    "write",
 ]

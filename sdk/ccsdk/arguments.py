@@ -5,33 +5,34 @@ from typing import get_args
 
 import numpy as np
 
-from ccsdk import limits, source_font
+from ccsdk import limits
 from ccsdk.errors import InputError, PictureError, TextError
 from ccsdk.reading import Form, Recognition
+
+USUAL_SIZE = 256
 
 
 def checked_size(size: int) -> int:
     return limits.whole_number("size", size, limits.MIN_SIZE, limits.MAX_SIZE)
 
 
-def writing_options(text: str, size: int, seed: int | None) -> tuple[str, int, int | None]:
+def checked_seed(seed: int | None) -> int | None:
+    return None if seed is None else limits.whole_number("seed", seed, 0, limits.MAX_SEED)
+
+
+def checked_text(text: str, most: int = limits.MAX_CHARACTERS) -> str:
     if not isinstance(text, str):
         raise TextError(f"text must be a str, not {type(text).__name__}")
-    check_length(text, limits.MAX_CHARACTERS)
-    seed = None if seed is None else limits.whole_number("seed", seed, 0, limits.MAX_SEED)
-    return source_font.drawable(text), checked_size(size), seed
-
-
-def check_length(text: str, most: int) -> None:
     if not 0 < len(text) <= most:
         raise TextError(f"text must have from 1 to {most:,} characters, not {len(text):,}")
+    return text
 
 
 def check_pixels(count: int, most: int = limits.MAX_OUTPUT_PIXELS) -> None:
     if count > most:
         raise InputError(
-            f"the result would have {count:,} pixels, and the limit is {most:,}; "
-            "use a smaller size or less text, or take one glyph at a time"
+            f"the result would have {count:,} bytes of pixels, and the limit is {most:,}; "
+            "use a smaller size, several pages, or one glyph at a time"
         )
 
 

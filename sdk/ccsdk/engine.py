@@ -4,21 +4,32 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast, overload
 
-import numpy as np
 from PIL import Image
 
-from ccsdk import arguments, inking, limits, writing
+from ccsdk import arguments, inking, limits, source_font
 from ccsdk.backends import AUTOMATIC, Backend, open_backend
 from ccsdk.batching import in_batches
 from ccsdk.errors import BackendError, ModelError, PictureError, StyleError
+from ccsdk.font_job import FontJob
+from ccsdk.layout.options import PRESET_STYLES
 from ccsdk.machine import usable_cores
-from ccsdk.model_folder import GeneratorModel, Style, models_with_bundle
+from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
+from ccsdk.output.raster import draw_glyph
+from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Out, check_destination, save_products
+from ccsdk.page_job import PageJob
+from ccsdk.pen import Letter, Made, Order, Pen, fill
 from ccsdk.pictures import Picture, prepare
 from ccsdk.pictures.loading import LoadedPicture
+from ccsdk.proofreading import Proofreader, Report, warn_of_doubts
 from ccsdk.reading import Form, Question, Reader, Recognition
-from ccsdk.writing import Glyph, Order, Writer
+from ccsdk.shapes import Shape
+from ccsdk.writing import Hand, Writer
+
+StyleName = str | os.PathLike[str] | None
+Progress = Callable[[], object] | None
 
 DEFAULT_STYLE = "pen_kai"
 _MOST_USEFUL_THREADS = 8
@@ -34,12 +45,12 @@ class Engine:
         threads: How many CPU cores to use. By default all that the process may use, up to 8.
     """
 
-    _most_pixels = limits.MAX_OUTPUT_PIXELS
-
     def __init__(
         self, model_dir: str | os.PathLike[str] | None = None, backend: str = "auto", threads: int | None = None
     ) -> None:
-        self._models = models_with_bundle(model_dir)
+        bundled = read_models(BUNDLE)
+        self._models = bundled | (read_models(model_dir) if model_dir is not None else {})
+        self._bundled_recognizer = bundled["recognizer"]
         self._generator = cast(GeneratorModel, self._models["generator"])
         self._threads = (
             min(usable_cores(), _MOST_USEFUL_THREADS)
@@ -75,47 +86,100 @@ class Engine:
     def generate(
         self,
         text: str,
-        style: str | None = None,
-        size: int = 256,
+        style: StyleName = None,
+        size: int | None = None,
         seed: int | None = None,
         *,
-        progress: Callable[[], object] | None = None,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
     ) -> Image.Image:
-        """Writes `text` in a row, black on white, `size` pixels high. One character gives a square.
+        """Writes `text` as one picture: by default in a row, black on white. One character gives a square.
 
         Args:
             text: Han characters are written in the style; others are set in the source font.
-            style: A name from `styles()`. By default `pen_kai`, or the first style of a model that lacks it.
-            size: The side of a character's cell, from 16 to 4,096.
+            style: A name from `styles()`. By default `pen_kai`, or the preset's own.
+            size: The side of a character's cell, from 16 to 4,096. By default 256, or 300 dpi on a `paper_size`.
             seed: None gives the style's standard forms. A number gives a variation, the same one each time.
+            check: Whether to read each glyph back, and redraw a doubtful one. The picture's `info` has the findings.
             progress: Called once for each character as it is drawn.
+            layout: `preset`, `direction`, `wrap`, `ink`, `paper` and the other fields of `Layout`.
         """
-        text, size, orders = self._orders(text, style, size, seed)
-        widths = {char: writing.advance(char, size) for char in set(text)} if len(text) > 1 else {text: size}
-        length = max(1, round(sum(map(widths.__getitem__, text))))
-        arguments.check_pixels(length * size, self._most_pixels)
-        paper, start = np.full((size, length), 255, np.uint8), 0.0
-        for char, glyph in zip(text, self._written(orders, size), strict=True):
-            glyph.within(length, size).draw(paper, start + widths[char] / 2)
-            start += widths[char]
-            if progress:
-                progress()
-        return _image(paper)
+        job = PageJob(text, size, layout)
+        job.check_single()
+        return warn_of_doubts(next(job.images(self._page_pen(job, style, seed, check, progress))))
+
+    def pages(
+        self,
+        text: str,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
+    ) -> Iterator[Image.Image]:
+        """As `generate`, for any number of pages. Yields each as it is made. Bad arguments raise at once."""
+        job = PageJob(text, size, layout)
+        return map(warn_of_doubts, job.images(self._page_pen(job, style, seed, check, progress)))
+
+    def write(
+        self,
+        text: str,
+        out: Out,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
+    ) -> Report:
+        """As `generate`, to a file whose extension picks the format: PDF, SVG, PNG or another picture.
+
+        A PDF holds all the pages. In other formats, several go to `NAME.page1.png` and so on.
+        """
+        job = PageJob(text, size, layout, check_destination(out, PAGE_FORMATS))
+        return save_products(job.products(self._page_pen(job, style, seed, check, progress)), out)
+
+    def make_font(
+        self,
+        out: Out,
+        style: StyleName = None,
+        *,
+        chars: str | None = None,
+        charset: str | None = None,
+        family: str | None = None,
+        check: bool = True,
+        progress: Progress = None,
+    ) -> Report:
+        """Writes a `.ttf` or `.woff2` font, and its proof sheet beside it as `NAME.proof.pdf`.
+
+        Args:
+            chars: Text whose characters the font is to hold. It always has Latin, digits and punctuation too.
+            charset: `gb2312`, `big5` (its 5,401 common characters) or `all`. With no `chars`, `gb2312`.
+            family: The name that programs show. By default one made from the style's.
+        """
+        job = FontJob(chars, charset, family, check_destination(out, FONT_FORMATS))
+        return save_products(job.products(self._pen(style, check=check, progress=progress)), out)
 
     def glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> list[Image.Image]:
         """A `size` x `size` picture for each character. The arguments are those of `generate`."""
-        pictures = self.iter_glyphs(text, style, size, seed)
-        arguments.check_pixels(len(text) * int(size) ** 2, self._most_pixels)
+        pictures = self.iter_glyphs(text, style, size, seed, check=check)
+        arguments.check_pixels(len(text) * int(size) ** 2)
         return list(pictures)
 
     def iter_glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> Iterator[Image.Image]:
         """As `glyphs`, but yields each picture as it is made. Bad arguments raise at once."""
-        _, size, orders = self._orders(text, style, size, seed)
-        return (_cell(glyph, size) for glyph in self._written(orders, size))
+        text, size = source_font.drawable(arguments.checked_text(text)), arguments.checked_size(size)
+        pen = self._pen(style, seed=seed, vary=seed is not None, check=check)
+        cells = pen.draw(map(Letter, text), partial(_cell, size=size), size)
+        return (self._delivered(pen.report().noted_on(cell)) for cell in cells)
 
     @overload
     def recognize(self, picture: Picture, top_k: int = 5, form: Form = "written") -> Recognition: ...  # type: ignore[overload-overlap]
@@ -158,11 +222,12 @@ class Engine:
         ink = inking.ink(inking.smooth(logits), size)
         if not ink.any():
             raise ModelError("the printer drew nothing for this picture")
-        return _image(~ink)
+        return Image.fromarray(~ink).copy()
 
     def _start(self, name: str, named: bool) -> None:
         self._backend: Backend = open_backend(name, self._threads, named)
         self._loaded: dict[str, Any] = {}
+        self._hands: dict[str, Hand] = {}
         # Only a run shows that a GPU works. The CPU does, so it loads each model when that is first needed.
         if name != "cpu":
             for kind in self._models:
@@ -172,19 +237,25 @@ class Engine:
         """The `Reader` or `Writer` for a kind of model."""
         with self._loading:
             if kind not in self._loaded:
-                model, make = self._models[kind], Reader if kind == "recognizer" else Writer
+                model = self._bundled_recognizer if kind == "proofreader" else self._models[kind]
+                make = Writer if isinstance(model, GeneratorModel) else Reader
                 self._loaded[kind] = make(cast(Any, model), self._backend.load(model))
             return self._loaded[kind]
 
-    def _write(self, batch: Sequence[Order]) -> list[Glyph]:
+    def _write(self, batch: Sequence[Order]) -> list[Made]:
         with self._backend.explained("failed"):
-            return self._worker("generator").write(batch)
+            return fill(batch, self._proofreader)
+
+    def _proofreader(self) -> Proofreader:
+        """Always the bundled recogniser: a user's own may know few characters, or only one script."""
+        own = self._models["recognizer"] is self._bundled_recognizer
+        return Proofreader(self._worker("recognizer" if own else "proofreader"))
 
     def _read(self, batch: Sequence[Question]) -> list[Recognition | PictureError]:
         with self._backend.explained("failed"):
             return self._worker("recognizer").read(batch)
 
-    def _written(self, orders: Iterator[Order], size: int) -> Iterator[Glyph]:
+    def _written(self, orders: Iterator[Order], size: int) -> Iterator[Made]:
         """The server overrides this and `_answered`, to batch across its clients."""
         return in_batches(self._write, orders, self._glyphs_a_batch(size), self._threads)
 
@@ -194,26 +265,33 @@ class Engine:
     def _glyphs_a_batch(self, size: int) -> int:
         return max(1, min(self._backend.batch, _PIXELS_A_BATCH // size**2))
 
-    def _orders(self, text: str, style: str | None, size: int, seed: int | None) -> tuple[str, int, Iterator[Order]]:
-        text, size, seed = arguments.writing_options(text, size, seed)
-        return text, size, writing.orders(text, self._style_vector(style), size, seed)
+    def _delivered(self, image: Image.Image) -> Image.Image:
+        """The server overrides this: a warning there would put a user's text in its log."""
+        return warn_of_doubts(image)
 
-    def _style_vector(self, style: str | None) -> np.ndarray:
-        names = [known.name for known in self._generator.styles]
+    def _pen(self, style: StyleName, *, seed: int | None = None, check: bool = True, **options: Any) -> Pen:
+        seed, check = arguments.checked_seed(seed), limits.flag("check", check)
+        return Pen(self._hand(style), self._written, seed=seed, check=check, **options)
+
+    def _page_pen(self, job: PageJob, style: StyleName, seed: int | None, check: bool, progress: Progress) -> Pen:
+        suited = PRESET_STYLES.get(job.layout.preset or "")
+        if style is None and any(known.name == suited for known in self._generator.styles):
+            style = suited
+        return self._pen(style, seed=seed, vary=job.layout.vary, check=check, progress=progress)
+
+    def _hand(self, style: StyleName) -> Hand:
+        known = {its.name: its for its in self._generator.styles}
         if style is None:
-            style = DEFAULT_STYLE if DEFAULT_STYLE in names else names[0]
-        if style not in names:
-            raise StyleError(f"unknown style {style!r:.80}; choose from {', '.join(names)}")
-        return self._generator.style_table[self._generator.row_of(style)]
+            style = DEFAULT_STYLE if DEFAULT_STYLE in known else next(iter(known))
+        if not isinstance(style, str) or style not in known:
+            raise StyleError(f"unknown style {style!r:.80}; choose from {', '.join(known)}")
+        if style not in self._hands:
+            vector = self._generator.style_table[self._generator.row_of(style)]
+            self._hands[style] = Hand(known[style], self._worker("generator"), vector)
+        return self._hands[style]
 
 
-def _cell(glyph: Glyph, size: int) -> Image.Image:
-    paper = np.full((size, size), 255, np.uint8)
-    glyph.within(size, size).draw(paper, size / 2)
-    return _image(paper)
-
-
-def _image(paper: np.ndarray) -> Image.Image:
-    image = Image.fromarray(paper)
-    image.readonly = False  # The array is this image's alone, so the caller may draw on it without a copy.
+def _cell(shape: Shape, size: int) -> Image.Image:
+    image = Image.new("L", (size, size), 255)
+    draw_glyph(image, shape.inked(size), size / 2, size / 2)
     return image

@@ -39,3 +39,7 @@ class ServerError(CcsdkError):
 
 class BackendError(CcsdkError, RuntimeError):
     """A back end cannot run here."""
+
+
+class DoubtfulGlyphWarning(UserWarning):
+    """A glyph did not read back as its character, however it was drawn."""

@@ -19,7 +19,12 @@ def smooth(logits: np.ndarray) -> np.ndarray:
     # A hole's outline runs the other way, and through the ink round it.
     specks = [line for line in outlines if len(line) <= _LONGEST_SPECK and cv2.contourArea(line, oriented=True) <= 0]
     cv2.drawContours(field, specks, -1, -1, cv2.FILLED)
-    return cv2.GaussianBlur(field, (5, 5), _BLUR, borderType=cv2.BORDER_REPLICATE)
+    return _blurred(field)
+
+
+def from_depth(depth: np.ndarray) -> np.ndarray:
+    """A field like `smooth`'s, from each pixel's depth inside the ink."""
+    return _blurred((_EDGE_SLOPE * depth).clip(-_CLIP, _CLIP).astype(np.float32))
 
 
 def ink(field: np.ndarray, side: int) -> np.ndarray:
@@ -27,9 +32,11 @@ def ink(field: np.ndarray, side: int) -> np.ndarray:
     zoom = side / len(field)
     if zoom < 1:  # Averaging ink keeps a hairline as grey; averaging logits would lose it.
         return cv2.resize(_cover(field, 1), (side, side), interpolation=cv2.INTER_AREA)
-    if zoom > 3:  # Bicubic curves bend at each sample, which shows at this size unless it is smoothed half way.
-        field = cv2.GaussianBlur(cv2.resize(field, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), (7, 7), 1.2)
     return _cover(cv2.resize(field, (side, side), interpolation=cv2.INTER_CUBIC), zoom)
+
+
+def _blurred(field: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(field, (5, 5), _BLUR, borderType=cv2.BORDER_REPLICATE)
 
 
 def _cover(field: np.ndarray, zoom: float) -> np.ndarray:

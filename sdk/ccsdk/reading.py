@@ -55,6 +55,7 @@ class Reader:
         self._groups = list(model.members)
         number = {group: index for index, group in enumerate(self._groups)}
         self._group_of = np.array([number[group] for group in model.groups])
+        self._group_of_form = dict(zip(model.classes, self._group_of.tolist(), strict=True))
 
     def read(self, batch: Sequence[Question]) -> list[Recognition | PictureError]:
         """An answer for each question. A bad picture's is its error, and spoils no other."""
@@ -84,6 +85,14 @@ class Reader:
         forms *= np.array([[view.clarity] for view in seen], np.float32) / forms.sum(1, keepdims=True)
         groups = [np.bincount(self._group_of, row) for row in forms]
         return [Scores(row, summed, summed.max()) for row, summed in zip(forms, groups, strict=True)]
+
+    def knows(self, char: str) -> bool:
+        return char in self._group_of_form
+
+    def chances(self, chars: Sequence[str], frames: Sequence[np.ndarray]) -> list[tuple[float, float]]:
+        """For each frame, the probability of its character in any form, and that of the likeliest character."""
+        scores = self.score([View(frame, 1, 1) for frame in frames])
+        return [(its.groups[self._group_of_form[c]], its.confidence) for c, its in zip(chars, scores, strict=True)]
 
     def _best_view(self, best: Scores, others: Iterator[View]) -> Scores:
         worth = best.confidence

@@ -31,11 +31,17 @@ def _on_shared_engine(method: Callable[..., Any]) -> Callable[..., Any]:
 
 if TYPE_CHECKING:  # Type checkers and editors see bound methods, overloads and all.
     generate = Engine().generate
+    pages = Engine().pages
+    write = Engine().write
+    make_font = Engine().make_font
     glyphs = Engine().glyphs
     recognize = Engine().recognize
     styles = Engine().styles
 else:
     generate = _on_shared_engine(Engine.generate)
+    pages = _on_shared_engine(Engine.pages)
+    write = _on_shared_engine(Engine.write)
+    make_font = _on_shared_engine(Engine.make_font)
     glyphs = _on_shared_engine(Engine.glyphs)
     recognize = _on_shared_engine(Engine.recognize)
     styles = _on_shared_engine(Engine.styles)

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from ccsdk.pictures.framing import fit, ink_box
 
 _FOLDER = Path(__file__).parent / "font"
 _HAN_EM = 160  # The size that the generator's training sources were drawn at.
-_BASELINE = 0.356  # How far below the middle of a Han character the baseline lies, in ems.
+BASELINE = 0.356  # How far below the middle of a Han character the baseline lies, in ems.
+_FINE_EM = 1000
 _ACCENTED = re.compile(r".[\u0300-\u036f\u3099\u309a]+")
 
 _freetype = threading.Lock()  # A face draws one glyph at a time.
@@ -47,16 +48,7 @@ def _parts() -> dict[str, str]:
 
 
 @cache
-def _han_face(part: str) -> ImageFont.FreeTypeFont:
-    return _open(part, _HAN_EM)
-
-
-@lru_cache(maxsize=8)
-def _other_face(em: int) -> ImageFont.FreeTypeFont:
-    return _open("other", em)
-
-
-def _open(part: str, em: int) -> ImageFont.FreeTypeFont:
+def _face(part: str, em: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(_FOLDER / f"{part}.woff2", em, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -69,18 +61,28 @@ def is_han(char: str) -> bool:
     return _parts().get(char, "other") != "other"
 
 
-def drawable(text: str) -> str:
-    """The text with its accents composed, or an error that names what cannot be drawn."""
+def has(char: str) -> bool:
+    return char in _parts()
+
+
+def notices() -> str:
+    """The font's copyright lines."""
+    return (_FOLDER / "OFL.txt").read_text("utf-8").partition("\n\n")[0]
+
+
+def drawable(text: str, also: str = "") -> str:
+    """The text with its accents composed, or an error that names what cannot be drawn and is not `also` allowed."""
     parts = _parts()
-    if parts.keys() >= set(text):
+    if parts.keys() >= set(text).difference(also):
         return text
     # Not NFC throughout: that would swap forms that the font has for others.
     text = _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
     text = "".join(char if char in parts else unicodedata.normalize("NFC", char) for char in text)
-    if missing := [char for char in dict.fromkeys(text) if char not in parts]:
+    if missing := [char for char in dict.fromkeys(text) if char not in parts and char not in also]:
         listed = ", ".join(f"{char!r} (U+{ord(char):04X})" for char in missing[:10])
         more = f" and {len(missing) - 10:,} more" if len(missing) > 10 else ""
-        reason = "text is set on one line" if set(missing) <= set("\r\n\t") else "not in the source font"
+        controls = all(unicodedata.category(char) == "Cc" for char in missing)
+        reason = "a control character has no glyph" if controls else "not in the source font"
         raise TextError(f"cannot draw {listed}{more}: {reason}")
     return text
 
@@ -88,27 +90,29 @@ def drawable(text: str) -> str:
 def source(char: str) -> Source:
     """A Han character, as the generator takes it."""
     side = _HAN_EM * 5 // 4
-    baseline = side // 2 + round(_BASELINE * _HAN_EM)
+    baseline = side // 2 + round(BASELINE * _HAN_EM)
     canvas = Image.new("L", (side, side))
     with _freetype:
-        ImageDraw.Draw(canvas).text(((side - _HAN_EM) // 2, baseline), char, 255, _han_face(_parts()[char]), "ls")
+        ImageDraw.Draw(canvas).text(((side - _HAN_EM) // 2, baseline), char, 255, _face(_parts()[char], _HAN_EM), "ls")
     ink = np.asarray(canvas)
     box = ink_box(ink)
     x, y = ((start + length / 2 - side / 2) / _HAN_EM for start, length in zip(box[:2], box[2:], strict=True))
     return Source(fit(ink, box), x, y, box.extent / _HAN_EM)
 
 
-def advance(char: str, em: int) -> float:
-    """The width that a character other than Han takes up, in pixels."""
+def advance(char: str) -> float:
+    """The width that a character takes up, in ems."""
+    if is_han(char):
+        return 1
     with _freetype:
-        return _other_face(em).getlength(char)
+        return _face("other", _FINE_EM).getlength(char) / _FINE_EM
 
 
 def printed(char: str, em: int) -> Printed:
-    """A character other than Han, at `em` pixels to the em."""
+    """A character at `em` pixels to the em."""
     with _freetype:
-        face = _other_face(em)
+        face = _face(_parts()[char], em)
         left, top, right, bottom = (int(edge) for edge in face.getbbox(char, anchor="ms"))
         canvas = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         ImageDraw.Draw(canvas).text((-left, -top), char, 255, face, "ms")
-    return Printed(np.asarray(canvas), left, top + _BASELINE * em)
+    return Printed(np.asarray(canvas), left, top + BASELINE * em)

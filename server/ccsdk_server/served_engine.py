@@ -11,11 +11,12 @@ from PIL import Image
 from ccsdk.batching import in_batches
 from ccsdk.engine import Engine
 from ccsdk.errors import PictureError
+from ccsdk.font_job import FontJob
 from ccsdk.model_folder import Model
+from ccsdk.page_job import PageJob
+from ccsdk.pen import Made, Order, Pen
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.reading import Question, Recognition
-from ccsdk.remote.wire import LIMITS
-from ccsdk.writing import Glyph, Order
 from ccsdk_server.batcher import Batcher, Work
 from ccsdk_server.calls import Call
 
@@ -24,7 +25,6 @@ _WARM_UP_TEXT = "永齉A國" * 8  # From each of the font's files, and long enou
 
 
 class ServedEngine(Engine):
-    _most_pixels = LIMITS.output_pixels
     _call: Call | None = None
     _skip = 0
 
@@ -32,6 +32,7 @@ class ServedEngine(Engine):
         """Returns once everything that a first call would load has been loaded."""
         super().__init__(model_dir, backend, threads)
         self.recognize(self.glyphs(_WARM_UP_TEXT)[:1] * len(_WARM_UP_TEXT), form="traditional")
+        self._proofreader()
         for kind in self._models:
             self._worker(kind)
         self._light = Batcher(self._threads, self._backend.batch)
@@ -53,7 +54,15 @@ class ServedEngine(Engine):
     def queued_print(self, picture: LoadedPicture, size: int) -> Image.Image:
         return next(self._queued(self._heavy, lambda _: [self.to_print(picture, size)], [None], 1))
 
-    def _written(self, orders: Iterator[Order], size: int) -> Iterator[Glyph]:
+    def pen(self, job: PageJob | FontJob, style: str | None, seed: int | None, check: bool) -> Pen:
+        return (
+            self._page_pen(job, style, seed, check, None) if isinstance(job, PageJob) else self._pen(style, check=check)
+        )
+
+    def _delivered(self, image: Image.Image) -> Image.Image:
+        return image
+
+    def _written(self, orders: Iterator[Order], size: int) -> Iterator[Made]:
         if self._call is None:
             return super()._written(orders, size)
         batcher, batch = (self._heavy, 1) if size**2 > _HEAVY_PIXELS else (self._light, self._glyphs_a_batch(size))

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -13,15 +13,21 @@ from PIL import Image
 import ccsdk
 from ccsdk import arguments
 from ccsdk.errors import InputError, PictureError
+from ccsdk.font_job import FontJob
+from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product
+from ccsdk.page_job import PageJob
+from ccsdk.pen import Pen
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.reading import Form, Recognition
-from ccsdk.remote.wire import FORMS, LIMITS, MODES, SERVICE
+from ccsdk.remote.wire import FORMS, LIMITS, MODES, SERVICE, report_message
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk_server.calls import Call, overloaded
 from ccsdk_server.served_engine import ServedEngine
 
 _PICTURE = "the picture"
 _INVALID_ARGUMENT = 3
+_PART_BYTES = 2**20
+_BYTES_AN_OUTLINE = 5000  # Traced, and compiled into a file.
 _FORM_NAMES: dict[int, Form] = {pb.FORM_UNSPECIFIED: "written", **{number: name for name, number in FORMS.items()}}
 _MOST_PIXELS_IN_HAND = 4 * LIMITS.output_pixels
 
@@ -32,6 +38,8 @@ class Service:
         self._pixels_in_hand, self._counting = 0, threading.Lock()
         self._methods: dict[str, Callable[[Any, Call], Iterator[Message]]] = {
             "Generate": self._generate,
+            "Write": self._write,
+            "MakeFont": self._make_font,
             "StreamGlyphs": self._stream_glyphs,
             "Recognize": self._recognize,
             "ToPrint": self._to_print,
@@ -48,15 +56,39 @@ class Service:
         return (response.SerializeToString() for response in self._methods[method](parsed, call))
 
     def _generate(self, request: pb.GenerateRequest, call: Call) -> Iterator[pb.Image]:
-        text, style, size, seed = _writing(request)
-        with self._holding(min(len(text) * size**2, LIMITS.output_pixels)):
-            yield _encoded(self._engine.for_call(call).generate(text, style, size, seed), request.encoding)
+        job = _page_job(request)
+        job.check_single()
+        with self._holding(job.pixels):
+            yield _encoded(next(job.images(self._pen(job, request, call))), request.encoding)
+
+    def _write(self, request: pb.WriteRequest, call: Call) -> Iterator[pb.FilePart]:
+        job = _page_job(request.writing, _format(request.format, PAGE_FORMATS))
+        with self._holding(job.pixels or _BYTES_AN_OUTLINE * len(job.pages[0])):
+            yield from _parts(job.products(self._pen(job, request.writing, call)))
+
+    def _make_font(self, request: pb.FontRequest, call: Call) -> Iterator[pb.FilePart]:
+        chars, charset, family = (_given(request, name) for name in ("chars", "charset", "family"))
+        chars = chars and arguments.checked_text(chars, LIMITS.characters)
+        job = FontJob(chars, charset, family, _format(request.format, FONT_FORMATS))
+        with self._holding(_BYTES_AN_OUTLINE * len(job)):
+            yield from _parts(job.products(self._pen(job, request, call)))
 
     def _stream_glyphs(self, request: pb.StreamGlyphsRequest, call: Call) -> Iterator[pb.Image]:
-        text, style, size, seed = _writing(request.writing)
+        writing = request.writing
+        if writing.HasField("layout"):
+            raise InputError("single glyphs have no layout; call Generate or Write")
+        text, size = arguments.checked_text(writing.text, LIMITS.characters), _size_and_encoding(writing)
+        style, seed, check = self._style(writing), _given(writing, "seed"), _given(writing, "check", True)
         with self._holding(size**2):
-            for glyph in self._engine.for_call(call, request.skip).iter_glyphs(text, style, size, seed):
-                yield _encoded(glyph, request.writing.encoding)
+            for glyph in self._engine.for_call(call, request.skip).iter_glyphs(text, style, size, seed, check=check):
+                yield _encoded(glyph, writing.encoding)
+
+    def _pen(self, job: PageJob | FontJob, request: pb.GenerateRequest | pb.FontRequest, call: Call) -> Pen:
+        seed = _given(request, "seed") if isinstance(request, pb.GenerateRequest) else None
+        return self._engine.for_call(call).pen(job, self._style(request), seed, _given(request, "check", True))
+
+    def _style(self, request: pb.GenerateRequest | pb.FontRequest) -> str | None:
+        return _given(request, "style")
 
     def _recognize(self, request: pb.RecognizeRequest, call: Call) -> Iterator[pb.RecognizeResponse]:
         count, top_k = len(request.pictures), request.top_k if request.HasField("top_k") else 5
@@ -120,10 +152,30 @@ def _size_and_encoding(request: pb.GenerateRequest | pb.ToPrintRequest) -> int:
     return arguments.checked_size(request.size if request.HasField("size") else 256)
 
 
-def _writing(request: pb.GenerateRequest) -> tuple[str, str | None, int, int | None]:
-    arguments.check_length(request.text, LIMITS.characters)
-    style, seed = (getattr(request, name) if request.HasField(name) else None for name in ("style", "seed"))
-    return request.text, style, _size_and_encoding(request), seed
+def _given(request: Any, name: str, default: Any = None) -> Any:
+    return getattr(request, name) if request.HasField(name) else default
+
+
+def _page_job(request: pb.GenerateRequest, extension: str | None = None) -> PageJob:
+    _size_and_encoding(request)
+    text, layout = arguments.checked_text(request.text, LIMITS.characters), request.layout.ListFields()
+    options = {field.name: value for field, value in layout}
+    return PageJob(text, _given(request, "size"), options, extension, LIMITS.output_pixels)
+
+
+def _format(name: str, formats: Sequence[str]) -> str:
+    if name not in formats:
+        raise InputError(f"unknown format {name!r:.80}; choose from {', '.join(formats)}")
+    return name
+
+
+def _parts(products: Iterator[Product]) -> Iterator[pb.FilePart]:
+    for number, total, content, report in products:
+        with content:
+            content.seek(0)
+            while len(data := content.read(_PART_BYTES)) == _PART_BYTES:
+                yield pb.FilePart(file=number, files=total, data=data)
+        yield pb.FilePart(file=number, files=total, data=data, report=report_message(vars(report)))
 
 
 def _opened(picture: pb.Picture) -> LoadedPicture:
@@ -142,11 +194,16 @@ def _opened(picture: pb.Picture) -> LoadedPicture:
 
 
 def _encoded(image: Image.Image, encoding: int) -> pb.Image:
+    message = pb.Image(
+        width=image.width, height=image.height, channels=len(image.mode), report=report_message(image.info)
+    )
     if encoding == pb.ENCODING_RAW:
-        return pb.Image(width=image.width, height=image.height, encoding=pb.ENCODING_RAW, data=image.tobytes())
-    file = io.BytesIO()
-    image.save(file, "PNG", compress_level=1)
-    return pb.Image(width=image.width, height=image.height, encoding=pb.ENCODING_PNG, data=file.getvalue())
+        message.encoding, message.data = pb.ENCODING_RAW, image.tobytes()
+    else:
+        file = io.BytesIO()
+        image.save(file, "PNG", compress_level=1)
+        message.encoding, message.data = pb.ENCODING_PNG, file.getvalue()
+    return message
 
 
 def _reading(answer: Recognition | PictureError) -> pb.Reading:

@@ -1,10 +1,11 @@
+import io
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFont
 
 from ccsdk.cli import main
 from helpers import bundle_copy, overlap
@@ -112,3 +113,24 @@ def test_doctor_finds_a_damaged_model(tmp_path, capsys):
     (bundle_copy(tmp_path, ["recognizer"]) / "recognizer.fp16.onnx").write_bytes(b"")
     assert main(["doctor", "--model-dir", "."]) == 1
     assert "recognizer.fp16.onnx" in capsys.readouterr().err
+
+
+def test_text_from_a_file_or_standard_input(monkeypatch, capsys):
+    Path("a.txt").write_bytes("\ufeff永和\r\n九年\r\n".encode())
+    Path("b.txt").write_bytes("永和\n九年".encode("gb18030"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("永和\n九年".encode())))
+    for number, source in enumerate((["永和\n九年"], ["-f", "a.txt"], ["-f", "b.txt", "--encoding", "gb18030"], [])):
+        assert main(["generate", *source, "--direction", "columns", "-o", f"{number}.svg"]) == 0
+    assert len({file.read_bytes() for file in Path().glob("*.svg")}) == 1
+    Path("c.txt").write_bytes("永和".encode("utf-16"))
+    for name in ("b.txt", "c.txt"):
+        assert main(["font", "-f", name]) == 1
+        assert (
+            "is not UTF-8 text; save it as UTF-8, or name its encoding, such as --encoding" in capsys.readouterr().err
+        )
+
+
+def test_font(capsys):
+    assert main(["font", "--style", "kai", "--chars", "永齉", "-o", "hand.ttf"]) == 0
+    assert capsys.readouterr() == ("hand.ttf\nhand.proof.pdf\n", "ccsdk: 1 too rare to check: 齉\n")
+    assert ImageFont.truetype("hand.ttf").getname() == ("CC Kai", "Regular")

@@ -40,7 +40,7 @@ def test_styles_say_where_they_come_from():
 def test_rare_characters_are_drawn_too(engine):
     han = source_font.han_characters()
     assert len(han) > 23_414
-    assert all(ink(glyph).sum() > 40 for glyph in engine.glyphs(han[::250], size=64))
+    assert all(ink(glyph).sum() > 40 for glyph in engine.glyphs(han[::250], size=64, check=False))
 
 
 @pytest.mark.parametrize("size", [32, 100, 256, 2048])
@@ -111,6 +111,7 @@ def test_an_unknown_style_lists_the_valid_ones(engine):
         ({"text": "永" * 1_000_001}, "1,000,000"),
         ({"text": "永" * 1000, "size": 4096}, "pixels"),
         *(({"text": "永", "size": size}, "size") for size in (0, 15, 4097, 64.5, "64", True)),
+        ({"text": "永", "check": "no"}, "check"),
         *(({"text": "永", "seed": seed}, "seed") for seed in (-1, 2**64, 0.5)),
     ],
 )

@@ -15,6 +15,7 @@ from pathlib import Path
 import grpc
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from PIL import Image
@@ -46,6 +47,36 @@ def test_writing(client, engine):
     assert {model.kind for model in client.describe().models} == {"generator", "recognizer"}
 
 
+def test_pages_and_files(client, engine, tmp_path):
+    text = "床前明月光，疑是地上霜。Li <Bai> & 齉"
+    for layout in ({"preset": "scroll"}, {"wrap": 5, "ink": (9, 9, 99), "paper": "transparent", "vary": False}):
+        assert client.generate(text, size=32, **layout) == engine.generate(text, size=32, **layout)
+    assert client.generate(text).info == {"unchecked": "齉"}
+    paged = {"size": 32, "wrap": 4, "lines": 2, "seed": 1}
+    assert list(client.pages(text, **paged)) == list(engine.pages(text, **paged))
+    for name in ("pdf", "svg", "bmp"):
+        options = paged | {"size": 512}  # A page of more than one part.
+        remote, local = (it.write(text, tmp_path / f"{n}.{name}", **options) for n, it in enumerate((client, engine)))
+        assert [file.read_bytes() for file in remote.files] == [file.read_bytes() for file in local.files]
+        assert remote.unchecked == local.unchecked == "齉"
+
+
+def test_a_font(client, engine, server, tmp_path):
+    async def awaited():
+        async with ccsdk.connect_async(server.address) as other:
+            (page,) = [page async for page in other.pages("永和", size=32)]
+            assert page == engine.generate("永和", size=32)
+            return await other.make_font(tmp_path / "c.woff2", "kai", chars="永和\n", family="我的")
+
+    reports = [
+        it.make_font(tmp_path / f"{n}.ttf", "kai", chars="永和\n", family="我的")
+        for n, it in enumerate((client, engine))
+    ]
+    fonts = [TTFont(report.files[0]) for report in (*reports, asyncio.run(awaited()))]
+    assert len({(font["glyf"]["uni6C38"].compile(None), font["name"].getBestFamilyName()) for font in fonts}) == 1
+    assert reports[0].files[1].read_bytes() == reports[1].files[1].read_bytes()
+
+
 def test_reading(client, engine, tmp_path):
     glyph, source = engine.generate("國"), np.random.default_rng(0)
     glyph.save(tmp_path / "a.png")
@@ -72,6 +103,11 @@ def test_a_ten_megabyte_photo(client, engine):
         lambda it: it.generate("\ud800"),
         lambda it: it.generate("永", "/etc/passwd"),
         lambda it: it.glyphs("永", "nope"),
+        lambda it: it.generate("永和九", preset="couplet"),
+        lambda it: it.generate("永和", wrap=1, lines=1),
+        lambda it: it.pages("永", ink="mud"),
+        lambda it: it.write("永", "a.doc"),
+        lambda it: it.make_font("a.ttf", charset="jis"),
         lambda it: it.generate("永", size=0),
         lambda it: it.generate("永", seed=-1),
         lambda it: it.recognize("missing.png"),
@@ -147,7 +183,10 @@ def test_metrics_and_logs_say_what_happened_but_not_to_what(server, client):
     client.generate("秘密")
     with pytest.raises(ccsdk.StyleError):
         client.generate("秘密", "secret")
-    while server.wait_for("call").get("bytes") != messages.writing("秘密", "secret", 256, None).ByteSize():
+    while (
+        server.wait_for("call").get("bytes")
+        != messages.picture_of("秘密", "secret", None, None, True, {}).request.ByteSize()
+    ):
         pass
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(f"http://127.0.0.1:{server.ready['metrics_port']}/metrics") as response:

@@ -36,6 +36,9 @@ class Client {
 
   v1::Image Generate(const v1::GenerateRequest& request) const;
   void StreamGlyphs(const v1::StreamGlyphsRequest& request, const std::function<void(const v1::Image&)>& on_glyph) const;
+  // These get the server's own time limit, if that is longer than `timeout`.
+  void Write(const v1::WriteRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const;
+  void MakeFont(const v1::FontRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const;
   v1::RecognizeResponse Recognize(const v1::RecognizeRequest& request) const;
   v1::Image ToPrint(const v1::ToPrintRequest& request) const;
   v1::ListStylesResponse ListStyles() const;
@@ -44,7 +47,7 @@ class Client {
  private:
   using Stub = v1::Calligraphy::Stub;
 
-  void Prepare(grpc::ClientContext& context) const;
+  void Prepare(grpc::ClientContext& context, std::chrono::milliseconds at_least = {}) const;
 
   template <typename Request, typename Response>
   Response Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),

@@ -3,7 +3,7 @@
 import argparse
 
 from ccsdk.backends import BACKENDS
-from ccsdk.engine import Engine
+from ccsdk.engine import DEFAULT_STYLE, Engine
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +15,11 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend", choices=("auto", *BACKENDS), default="auto", help="where to run (default: the fastest that works)"
     )
+
+
+def add_style_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-s", "--style", help=f"a name from `ccsdk styles` (default: {DEFAULT_STYLE})")
+    parser.add_argument("--no-check", dest="check", action="store_false", help="do not read the glyphs back")
 
 
 def open_engine(arguments: argparse.Namespace) -> Engine:

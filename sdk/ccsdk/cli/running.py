@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ccsdk.errors import CcsdkError
+from ccsdk.proofreading import Report
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -38,6 +39,22 @@ def use_utf8() -> None:
 
 def say(line: str) -> None:
     print(line, flush=True)
+
+
+def show_report(report: Report) -> None:
+    """The files on standard output, and what a user should know of their glyphs on standard error."""
+    for path in report.files:
+        print(printable(str(path)))
+    if report.redrawn:
+        print(f"ccsdk: {len(report.redrawn):,} redrawn closer to print: {_some(report.redrawn)}", file=sys.stderr)
+    if report.unchecked:
+        print(f"ccsdk: {len(report.unchecked):,} too rare to check: {_some(report.unchecked)}", file=sys.stderr)
+    if report.doubtful:
+        print(f"ccsdk: {len(report.doubtful):,} doubtful, so look at them: {report.doubtful}", file=sys.stderr)
+
+
+def _some(chars: str) -> str:
+    return chars if len(chars) <= 20 else f"{chars[:20]}…"
 
 
 def progress_bar(total: int, unit: str, items: Iterable[Any] | None = None) -> "tqdm[Any]":

@@ -14,9 +14,9 @@ from PIL import Image
 
 from ccsdk.cli.options import add_engine_options, open_engine
 from ccsdk.cli.running import printable, progress_bar
-from ccsdk.cli.saving import check_destination, save
 from ccsdk.engine import Engine
 from ccsdk.errors import TextError
+from ccsdk.output.saving import check_destination, save
 
 _LONGEST_SAMPLE = 200
 _SIZE, _LABEL_SIZE, _MARGIN = 128, 28, 16

@@ -1,25 +1,29 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, Self
 
 import grpc
 from PIL import Image
 
 from ccsdk import arguments
+from ccsdk.engine import StyleName
 from ccsdk.errors import PictureError, ServerError
 from ccsdk.model_folder import Style
+from ccsdk.output.saving import PAGE_FORMATS, Out, Product, Saving, check_destination
 from ccsdk.pictures import Picture
+from ccsdk.proofreading import Report, warn_of_doubts
 from ccsdk.reading import Form, Recognition
 from ccsdk.remote import Settings, messages
-from ccsdk.remote.channel import RESUMABLE, call_options, open_channel, sdk_errors
+from ccsdk.remote.channel import call_options, open_channel, sdk_errors
+from ccsdk.remote.exchange import Exchange
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
 
 
 class AsyncClient:
-    """`Client`'s methods, to be awaited. The two `iter_` methods are for `async for`."""
+    """`Client`'s methods, to be awaited. `pages` and the two `iter_` methods are for `async for`."""
 
     def __init__(self, settings: Settings) -> None:
         self._options, self._channel = call_options(settings), open_channel(settings, grpc.aio)
@@ -35,27 +39,76 @@ class AsyncClient:
         await self._channel.close()
 
     async def describe(self) -> pb.DescribeResponse:
-        return await self._call(self._stub.Describe, pb.DescribeRequest())
+        return await self._call(Exchange("Describe", pb.DescribeRequest()))
 
     async def styles(self) -> list[Style]:
-        return messages.styles(await self._call(self._stub.ListStyles, pb.ListStylesRequest()))
+        return messages.styles(await self._call(Exchange("ListStyles", pb.ListStylesRequest())))
 
     async def generate(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self,
+        text: str,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        **layout: Any,
     ) -> Image.Image:
-        return messages.image(await self._call(self._stub.Generate, messages.writing(text, style, size, seed)))
+        return warn_of_doubts(
+            messages.image(await self._call(messages.picture_of(text, style, size, seed, check, layout)))
+        )
+
+    def pages(
+        self,
+        text: str,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        **layout: Any,
+    ) -> AsyncIterator[Image.Image]:
+        products = self._products(messages.files_of(text, "png", style, size, seed, check, layout))
+        return (warn_of_doubts(messages.page(product)) async for product in products)
+
+    async def write(
+        self,
+        text: str,
+        out: Out,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        **layout: Any,
+    ) -> Report:
+        extension = check_destination(out, PAGE_FORMATS)
+        return await self._save(messages.files_of(text, extension, style, size, seed, check, layout), out)
+
+    async def make_font(
+        self,
+        out: Out,
+        style: StyleName = None,
+        *,
+        chars: str | None = None,
+        charset: str | None = None,
+        family: str | None = None,
+        check: bool = True,
+    ) -> Report:
+        return await self._save(messages.font_of(out, style, chars, charset, family, check), out)
 
     async def glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> list[Image.Image]:
-        pictures = self.iter_glyphs(text, style, size, seed)
+        pictures = self.iter_glyphs(text, style, size, seed, check=check)
         arguments.check_pixels(len(text) * int(size) ** 2)
         return [picture async for picture in pictures]
 
     def iter_glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> AsyncIterator[Image.Image]:
-        return self._stream(pb.StreamGlyphsRequest(writing=messages.writing(text, style, size, seed)))
+        glyphs = self._responses(messages.glyphs_of(text, style, size, seed, check))
+        return (warn_of_doubts(messages.image(glyph)) async for glyph in glyphs)
 
     async def recognize(self, picture: Any, top_k: int = 5, form: Form = "written") -> Any:
         many = arguments.is_many(picture)
@@ -69,36 +122,46 @@ class AsyncClient:
         return self._read(messages.reading(pictures, top_k, form), at_hand=False)
 
     async def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
-        return messages.image(
-            await self._call(self._stub.ToPrint, await asyncio.to_thread(messages.printing, picture, size))
-        )
-
-    async def _call(self, method: Callable[..., Any], request: object) -> Any:
-        with sdk_errors():
-            return await method(request, **self._options)
+        return messages.image(await self._call(await asyncio.to_thread(messages.printing, picture, size)))
 
     async def _read(
         self, parts: Iterator[messages.Readings], at_hand: bool
     ) -> AsyncIterator[Recognition | PictureError]:
         # Reading files and encoding pictures would hold up the event loop.
         while part := (next(parts, None) if at_hand else await asyncio.to_thread(next, parts, None)):
-            response = await self._call(self._stub.Recognize, part.request) if part.request.pictures else None
+            response = await self._call(Exchange("Recognize", part.request)) if part.request.pictures else None
             for answer in part.answers(response):
                 yield answer
 
-    async def _stream(self, request: pb.StreamGlyphsRequest) -> AsyncIterator[Image.Image]:
-        received = 0
-        while received < len(request.writing.text):
-            request.skip = received
-            stream = self._stub.StreamGlyphs(request, **self._options)
+    async def _save(self, exchange: Exchange, out: Out) -> Report:
+        with Saving(out) as saving:
+            async for product in self._products(exchange):
+                await asyncio.to_thread(saving.add, product)
+        return saving.report()
+
+    async def _products(self, exchange: Exchange) -> AsyncIterator[Product]:
+        assembler = messages.Assembler()
+        async for part in self._responses(exchange):
+            for product in assembler.finished(part):
+                yield product
+
+    async def _call(self, exchange: Exchange) -> Any:
+        (response,) = [response async for response in self._responses(exchange)]
+        return response
+
+    async def _responses(self, exchange: Exchange) -> AsyncIterator[Any]:
+        while True:
+            answer = exchange.start(self._stub, self._options)
             try:
                 with sdk_errors():
-                    async for glyph in stream:
-                        received += 1
-                        yield messages.image(glyph)
-                return
+                    if not exchange.streams:
+                        yield await answer
+                        return
+                    async for response in answer:
+                        exchange.received += 1
+                        yield response
+                    return
             except ServerError as error:
-                if error.status not in RESUMABLE or received == request.skip:
-                    raise
+                exchange.mend(error)
             finally:
-                stream.cancel()
+                answer.cancel()

@@ -1,6 +1,6 @@
 """The blocking client."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,12 +8,17 @@ import grpc
 from PIL import Image
 
 from ccsdk import arguments
+from ccsdk.engine import Progress, StyleName
 from ccsdk.errors import PictureError, ServerError
+from ccsdk.font_job import FontJob
 from ccsdk.model_folder import Style
+from ccsdk.output.saving import PAGE_FORMATS, Out, Product, check_destination, save_products
 from ccsdk.pictures import Picture
+from ccsdk.proofreading import Report, warn_of_doubts
 from ccsdk.reading import Form, Recognition
 from ccsdk.remote import Settings, messages
-from ccsdk.remote.channel import RESUMABLE, call_options, open_channel, sdk_errors
+from ccsdk.remote.channel import call_options, open_channel, sdk_errors
+from ccsdk.remote.exchange import Exchange
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
 
@@ -36,7 +41,7 @@ class Client:
 
     def describe(self) -> pb.DescribeResponse:
         """The server's release, back end, models and limits."""
-        return self._call(self._stub.Describe, pb.DescribeRequest())
+        return self._call(Exchange("Describe", pb.DescribeRequest()))
 
     @cached_property
     def backend(self) -> str:
@@ -47,37 +52,80 @@ class Client:
         return self.describe().device
 
     def styles(self) -> list[Style]:
-        return messages.styles(self._call(self._stub.ListStyles, pb.ListStylesRequest()))
+        return messages.styles(self._call(Exchange("ListStyles", pb.ListStylesRequest())))
 
     def generate(
         self,
         text: str,
-        style: str | None = None,
-        size: int = 256,
+        style: StyleName = None,
+        size: int | None = None,
         seed: int | None = None,
         *,
-        progress: Callable[[], object] | None = None,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
     ) -> Image.Image:
-        """The row comes whole, so `progress` is called for all its characters at the end."""
-        request = messages.writing(text, style, size, seed)
-        row = messages.image(self._call(self._stub.Generate, request))
-        if progress:
-            for _ in request.text:
-                progress()
-        return row
+        picture = messages.image(self._call(messages.picture_of(text, style, size, seed, check, layout)))
+        _catch_up(progress, len(text))
+        return warn_of_doubts(picture)
+
+    def pages(
+        self,
+        text: str,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
+    ) -> Iterator[Image.Image]:
+        products = self._products(messages.files_of(text, "png", style, size, seed, check, layout), progress, len(text))
+        return map(warn_of_doubts, map(messages.page, products))
+
+    def write(
+        self,
+        text: str,
+        out: Out,
+        style: StyleName = None,
+        size: int | None = None,
+        seed: int | None = None,
+        *,
+        check: bool = True,
+        progress: Progress = None,
+        **layout: Any,
+    ) -> Report:
+        exchange = messages.files_of(text, check_destination(out, PAGE_FORMATS), style, size, seed, check, layout)
+        return save_products(self._products(exchange, progress, len(text)), out)
+
+    def make_font(
+        self,
+        out: Out,
+        style: StyleName = None,
+        *,
+        chars: str | None = None,
+        charset: str | None = None,
+        family: str | None = None,
+        check: bool = True,
+        progress: Progress = None,
+    ) -> Report:
+        exchange = messages.font_of(out, style, chars, charset, family, check)
+        count = len(FontJob(chars, charset, family, "ttf")) if progress else 0
+        return save_products(self._products(exchange, progress, count), out)
 
     def glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> list[Image.Image]:
-        pictures = self.iter_glyphs(text, style, size, seed)
+        pictures = self.iter_glyphs(text, style, size, seed, check=check)
         arguments.check_pixels(len(text) * int(size) ** 2)
         return list(pictures)
 
     def iter_glyphs(
-        self, text: str, style: str | None = None, size: int = 256, seed: int | None = None
+        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> Iterator[Image.Image]:
         """A broken stream goes on where it stopped. An unknown style raises at the first glyph."""
-        return self._stream(pb.StreamGlyphsRequest(writing=messages.writing(text, style, size, seed)))
+        glyphs = self._responses(messages.glyphs_of(text, style, size, seed, check))
+        return (warn_of_doubts(messages.image(glyph)) for glyph in glyphs)
 
     def recognize(self, picture: Any, top_k: int = 5, form: Form = "written") -> Any:
         if arguments.is_many(picture):
@@ -90,29 +138,43 @@ class Client:
         return self._read(messages.reading(pictures, top_k, form))
 
     def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
-        return messages.image(self._call(self._stub.ToPrint, messages.printing(picture, size)))
-
-    def _call(self, method: Callable[..., Any], request: object) -> Any:
-        with sdk_errors():
-            return method(request, **self._options)
+        return messages.image(self._call(messages.printing(picture, size)))
 
     def _read(self, parts: Iterator[messages.Readings]) -> Iterator[Recognition | PictureError]:
         for part in parts:
-            yield from part.answers(self._call(self._stub.Recognize, part.request) if part.request.pictures else None)
+            yield from part.answers(self._call(Exchange("Recognize", part.request)) if part.request.pictures else None)
 
-    def _stream(self, request: pb.StreamGlyphsRequest) -> Iterator[Image.Image]:
-        received = 0
-        while received < len(request.writing.text):
-            request.skip = received
-            stream = self._stub.StreamGlyphs(request, **self._options)
+    def _products(self, exchange: Exchange, progress: Progress, count: int) -> Iterator[Product]:
+        assembler = messages.Assembler()
+        for part in self._responses(exchange):
+            yield from assembler.finished(part)
+        _catch_up(progress, count)
+
+    def _call(self, exchange: Exchange) -> Any:
+        (response,) = self._responses(exchange)
+        return response
+
+    def _responses(self, exchange: Exchange) -> Iterator[Any]:
+        while True:
             try:
                 with sdk_errors():
-                    for glyph in stream:
-                        received += 1
-                        yield messages.image(glyph)
-                return
+                    answer = exchange.start(self._stub, self._options)
+                    if not exchange.streams:
+                        yield answer
+                        return
+                    try:
+                        for response in answer:
+                            exchange.received += 1
+                            yield response
+                        return
+                    finally:
+                        answer.cancel()
             except ServerError as error:
-                if error.status not in RESUMABLE or received == request.skip:
-                    raise
-            finally:
-                stream.cancel()
+                exchange.mend(error)
+
+
+def _catch_up(progress: Progress, count: int) -> None:
+    """Results come whole, so `progress` is called for all the characters at the end."""
+    if progress:
+        for _ in range(count):
+            progress()

@@ -31,7 +31,6 @@ _OPTIONS = (
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),  # A connection for each client, so that clients spread over workers.
 )
-RESUMABLE = ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED")
 
 
 def open_channel(settings: Settings, api: Any) -> Any:

@@ -3,37 +3,119 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import IO, Any
 
 from PIL import Image
 
-from ccsdk import arguments
+from ccsdk import arguments, limits, source_font
+from ccsdk.engine import StyleName
 from ccsdk.errors import PictureError
+from ccsdk.font_job import FontJob
+from ccsdk.layout.options import checked
+from ccsdk.layout.text import cleaned
 from ccsdk.model_folder import Style
+from ccsdk.output.saving import FONT_FORMATS, Out, Product, check_destination, spool
+from ccsdk.page_job import PageJob
 from ccsdk.pictures.loading import LoadedPicture, Picture, name_and_content
+from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Form, Recognition
-from ccsdk.remote.wire import ERRORS, FORMS, LIMITS
+from ccsdk.remote.exchange import Exchange
+from ccsdk.remote.wire import ERRORS, FORMS, LIMITS, MODES
 from ccsdk.v1 import calligraphy_pb2 as pb
+
+Options = dict[str, Any]
 
 _PICTURES_A_CALL = 64
 _LARGEST_PICTURE = LIMITS.request_bytes - 4096
 _LARGEST_RAW = 8 * 2**20
 
 
-def writing(text: str, style: str | None, size: int, seed: int | None) -> pb.GenerateRequest:
-    text, size, seed = arguments.writing_options(text, size, seed)
-    arguments.check_length(text, LIMITS.characters)
-    name = None if style is None else str(style)[:200].encode(errors="replace").decode()
-    return pb.GenerateRequest(text=text, style=name, size=size, seed=seed, encoding=pb.ENCODING_RAW)
+def picture_of(
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
+) -> Exchange:
+    return Exchange("Generate", _writing(text, style, size, seed, check, layout))
 
 
-def printing(picture: Picture, size: int) -> pb.ToPrintRequest:
-    return pb.ToPrintRequest(
-        size=arguments.checked_size(size), picture=_picture(picture, "the picture")[1], encoding=pb.ENCODING_RAW
+def files_of(
+    text: str, extension: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
+) -> Exchange:
+    PageJob(text, size, layout, extension)  # So that a mistake raises at once, as it does in an Engine.
+    return Exchange(
+        "Write", pb.WriteRequest(writing=_writing(text, style, size, seed, check, layout), format=extension)
     )
 
 
+def glyphs_of(text: str, style: StyleName, size: int, seed: int | None, check: bool) -> Exchange:
+    text, size = source_font.drawable(arguments.checked_text(text)), arguments.checked_size(size)
+    return Exchange("StreamGlyphs", pb.StreamGlyphsRequest(writing=_writing(text, style, size, seed, check, {})))
+
+
+def font_of(
+    out: Out, style: StyleName, chars: str | None, charset: str | None, family: str | None, check: bool
+) -> Exchange:
+    extension = check_destination(out, FONT_FORMATS)
+    FontJob(chars, charset, family, extension)
+    distinct = chars and "".join(dict.fromkeys(cleaned(chars) + "".join(filter(str.isalpha, chars))))
+    options: Options = {"chars": distinct, "charset": charset, "family": family, "check": limits.flag("check", check)}
+    return Exchange("MakeFont", pb.FontRequest(format=extension, **_style(style), **options))
+
+
+def printing(picture: Picture, size: int) -> Exchange:
+    size, (_, message) = arguments.checked_size(size), _picture(picture, "the picture")
+    return Exchange("ToPrint", pb.ToPrintRequest(size=size, picture=message, encoding=pb.ENCODING_RAW))
+
+
 def image(message: pb.Image) -> Image.Image:
-    return Image.frombytes("L", (message.width, message.height), message.data)
+    picture = Image.frombytes(MODES[message.channels or 1], (message.width, message.height), message.data)
+    return _report(message.report).noted_on(picture)
+
+
+def page(product: Product) -> Image.Image:
+    with product.content, Image.open(product.content, formats=["PNG"]) as file:
+        picture = file.copy()
+    picture.info.clear()
+    return product.report.noted_on(picture)
+
+
+class Assembler:
+    """Puts files together from their parts."""
+
+    def __init__(self) -> None:
+        self._content: IO[bytes] | None = None
+
+    def finished(self, part: pb.FilePart) -> list[Product]:
+        """The file that this part ends, if it ends one."""
+        self._content = content = self._content or spool()
+        content.write(part.data)
+        if not part.HasField("report"):
+            return []
+        self._content = None
+        return [Product(part.file, part.files, content, _report(part.report))]
+
+
+def _writing(
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
+) -> pb.GenerateRequest:
+    if not arguments.checked_text(text, LIMITS.characters).isprintable():
+        cleaned(text)  # Names a character that UTF-8 cannot carry.
+    options = checked(layout)
+    return pb.GenerateRequest(
+        text=text,
+        size=None if size is None else arguments.checked_size(size),
+        seed=arguments.checked_seed(seed),
+        encoding=pb.ENCODING_RAW,
+        layout=pb.Layout(**options) if options else None,
+        check=limits.flag("check", check),
+        **_style(style),
+    )
+
+
+def _style(style: StyleName) -> dict[str, Any]:
+    return {} if style is None else {"style": str(style)[:200].encode(errors="replace").decode()}
+
+
+def _report(message: pb.Report) -> Report:
+    return Report(message.doubtful, message.redrawn, message.unchecked)
 
 
 def styles(response: pb.ListStylesResponse) -> list[Style]:

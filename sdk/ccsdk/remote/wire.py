@@ -1,10 +1,12 @@
 """What client and server agree on beyond the proto: limits, and how values and errors travel."""
 
 import ipaddress
-from typing import get_args
+from collections.abc import Mapping
+from typing import Any, get_args
 
 from ccsdk import errors
 from ccsdk.limits import MAX_PICTURE_PIXELS
+from ccsdk.proofreading import VERDICTS
 from ccsdk.reading import Form
 from ccsdk.v1 import calligraphy_pb2 as pb
 
@@ -25,8 +27,15 @@ LIMITS = pb.Limits(
 FORMS = dict(zip(get_args(Form), (pb.FORM_WRITTEN, pb.FORM_SIMPLIFIED, pb.FORM_TRADITIONAL), strict=True))
 MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 ERRORS: dict[str, type[errors.CcsdkError]] = {
-    name: kind for name, kind in vars(errors).items() if isinstance(kind, type) and kind is not errors.ServerError
+    name: kind
+    for name, kind in vars(errors).items()
+    if isinstance(kind, type) and issubclass(kind, errors.CcsdkError) and kind is not errors.ServerError
 }
+
+
+def report_message(findings: Mapping[Any, Any]) -> pb.Report:
+    """From a picture's `info`, or a report's `vars`."""
+    return pb.Report(**{name: findings.get(name) for name in VERDICTS})
 
 
 def is_loopback(host: str) -> bool:

@@ -28,30 +28,120 @@ FORM_SIMPLIFIED: Form
 FORM_TRADITIONAL: Form
 
 class Image(_message.Message):
-    __slots__ = ("width", "height", "encoding", "data")
+    __slots__ = ("width", "height", "encoding", "data", "channels", "report")
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
     width: int
     height: int
     encoding: Encoding
     data: bytes
-    def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., data: _Optional[bytes] = ...) -> None: ...
+    channels: int
+    report: Report
+    def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., data: _Optional[bytes] = ..., channels: _Optional[int] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+
+class Report(_message.Message):
+    __slots__ = ("doubtful", "redrawn", "unchecked")
+    DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+    REDRAWN_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    doubtful: str
+    redrawn: str
+    unchecked: str
+    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ...) -> None: ...
+
+class Layout(_message.Message):
+    __slots__ = ("preset", "direction", "wrap", "lines", "paper_size", "character_size", "margin", "spacing", "line_spacing", "align", "ink", "paper", "guides", "punctuation", "convert", "vary")
+    PRESET_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    WRAP_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    PAPER_SIZE_FIELD_NUMBER: _ClassVar[int]
+    CHARACTER_SIZE_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_FIELD_NUMBER: _ClassVar[int]
+    SPACING_FIELD_NUMBER: _ClassVar[int]
+    LINE_SPACING_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_FIELD_NUMBER: _ClassVar[int]
+    INK_FIELD_NUMBER: _ClassVar[int]
+    PAPER_FIELD_NUMBER: _ClassVar[int]
+    GUIDES_FIELD_NUMBER: _ClassVar[int]
+    PUNCTUATION_FIELD_NUMBER: _ClassVar[int]
+    CONVERT_FIELD_NUMBER: _ClassVar[int]
+    VARY_FIELD_NUMBER: _ClassVar[int]
+    preset: str
+    direction: str
+    wrap: int
+    lines: int
+    paper_size: str
+    character_size: float
+    margin: float
+    spacing: float
+    line_spacing: float
+    align: str
+    ink: str
+    paper: str
+    guides: str
+    punctuation: str
+    convert: str
+    vary: bool
+    def __init__(self, preset: _Optional[str] = ..., direction: _Optional[str] = ..., wrap: _Optional[int] = ..., lines: _Optional[int] = ..., paper_size: _Optional[str] = ..., character_size: _Optional[float] = ..., margin: _Optional[float] = ..., spacing: _Optional[float] = ..., line_spacing: _Optional[float] = ..., align: _Optional[str] = ..., ink: _Optional[str] = ..., paper: _Optional[str] = ..., guides: _Optional[str] = ..., punctuation: _Optional[str] = ..., convert: _Optional[str] = ..., vary: _Optional[bool] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
-    __slots__ = ("text", "style", "size", "seed", "encoding")
+    __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     STYLE_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    CHECK_FIELD_NUMBER: _ClassVar[int]
     text: str
     style: str
     size: int
     seed: int
     encoding: Encoding
-    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ...) -> None: ...
+    layout: Layout
+    check: bool
+    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., check: _Optional[bool] = ...) -> None: ...
+
+class WriteRequest(_message.Message):
+    __slots__ = ("writing", "format")
+    WRITING_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    writing: GenerateRequest
+    format: str
+    def __init__(self, writing: _Optional[_Union[GenerateRequest, _Mapping]] = ..., format: _Optional[str] = ...) -> None: ...
+
+class FontRequest(_message.Message):
+    __slots__ = ("style", "chars", "charset", "family", "format", "check")
+    STYLE_FIELD_NUMBER: _ClassVar[int]
+    CHARS_FIELD_NUMBER: _ClassVar[int]
+    CHARSET_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    CHECK_FIELD_NUMBER: _ClassVar[int]
+    style: str
+    chars: str
+    charset: str
+    family: str
+    format: str
+    check: bool
+    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ...) -> None: ...
+
+class FilePart(_message.Message):
+    __slots__ = ("file", "files", "data", "report")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    file: int
+    files: int
+    data: bytes
+    report: Report
+    def __init__(self, file: _Optional[int] = ..., files: _Optional[int] = ..., data: _Optional[bytes] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
 
 class StreamGlyphsRequest(_message.Message):
     __slots__ = ("writing", "skip")

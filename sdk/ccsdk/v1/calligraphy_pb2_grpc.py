@@ -39,6 +39,16 @@ class CalligraphyStub:
                 request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.GenerateRequest.SerializeToString,
                 response_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.Image.FromString,
                 _registered_method=True)
+        self.Write = channel.unary_stream(
+                '/ccsdk.v1.Calligraphy/Write',
+                request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.WriteRequest.SerializeToString,
+                response_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.FromString,
+                _registered_method=True)
+        self.MakeFont = channel.unary_stream(
+                '/ccsdk.v1.Calligraphy/MakeFont',
+                request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.FontRequest.SerializeToString,
+                response_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.FromString,
+                _registered_method=True)
         self.StreamGlyphs = channel.unary_stream(
                 '/ccsdk.v1.Calligraphy/StreamGlyphs',
                 request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.StreamGlyphsRequest.SerializeToString,
@@ -70,7 +80,21 @@ class CalligraphyServicer:
     """Missing associated documentation comment in .proto file."""
 
     def Generate(self, request, context):
-        """Writes text in a row, as one picture.
+        """Writes text as one picture: a row, or a page.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Write(self, request, context):
+        """Writes text as a PDF, or as an SVG or a picture file for each page.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MakeFont(self, request, context):
+        """Makes two files: a font, and its proof sheet as a PDF.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -118,6 +142,16 @@ def add_CalligraphyServicer_to_server(servicer, server):
                     servicer.Generate,
                     request_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.GenerateRequest.FromString,
                     response_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.Image.SerializeToString,
+            ),
+            'Write': grpc.unary_stream_rpc_method_handler(
+                    servicer.Write,
+                    request_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.WriteRequest.FromString,
+                    response_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.SerializeToString,
+            ),
+            'MakeFont': grpc.unary_stream_rpc_method_handler(
+                    servicer.MakeFont,
+                    request_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.FontRequest.FromString,
+                    response_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.SerializeToString,
             ),
             'StreamGlyphs': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamGlyphs,
@@ -172,6 +206,60 @@ class Calligraphy:
             '/ccsdk.v1.Calligraphy/Generate',
             ccsdk_dot_v1_dot_calligraphy__pb2.GenerateRequest.SerializeToString,
             ccsdk_dot_v1_dot_calligraphy__pb2.Image.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Write(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/ccsdk.v1.Calligraphy/Write',
+            ccsdk_dot_v1_dot_calligraphy__pb2.WriteRequest.SerializeToString,
+            ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MakeFont(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/ccsdk.v1.Calligraphy/MakeFont',
+            ccsdk_dot_v1_dot_calligraphy__pb2.FontRequest.SerializeToString,
+            ccsdk_dot_v1_dot_calligraphy__pb2.FilePart.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,10 +11,10 @@ from PIL import Image
 
 from ccsdk import source_font
 from ccsdk.cli.running import printable
-from ccsdk.cli.saving import save
 from ccsdk.errors import InputError
 from ccsdk.files import write_atomically
 from ccsdk.model_folder import GeneratorModel, RecognizerModel, models_in
+from ccsdk.output.saving import save
 from ccsdk.reading import Reader
 from ccsdk_training.data import Source
 from ccsdk_training.data.dataset import Dataset

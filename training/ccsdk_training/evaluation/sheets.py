@@ -7,10 +7,12 @@ import numpy as np
 from PIL import Image
 
 from ccsdk import source_font
+from ccsdk.layout.text import width
+from ccsdk.output.raster import draw_glyph
 from ccsdk.pictures import FRAME
-from ccsdk.writing import Glyph
+from ccsdk.shapes import printed
 
-_LABEL_EM = 18
+_LABEL_CELL = 21
 
 
 def sheet(rows: Mapping[str, Iterable[np.ndarray]]) -> Image.Image:
@@ -29,14 +31,9 @@ def sheet(rows: Mapping[str, Iterable[np.ndarray]]) -> Image.Image:
 
 
 def _label(text: str) -> np.ndarray:
-    paper, x = np.full((FRAME, 3 * _LABEL_EM * (len(text) + 1)), 255, np.uint8), 8.0
-    for char in text:
-        if source_font.is_han(char):
-            width = _LABEL_EM + 4.0
-            small = cv2.resize(source_font.source(char).frame, (int(width),) * 2, interpolation=cv2.INTER_AREA)
-            Glyph(small, -width / 2, -width / 2).draw(paper, x + width / 2)
-        else:
-            width = source_font.advance(char, _LABEL_EM)
-            Glyph(*source_font.printed(char, _LABEL_EM)).draw(paper, x + width / 2)
-        x += width
-    return ~paper[:, : round(x) + 8]
+    paper, x = Image.new("L", (3 * _LABEL_CELL * (len(text) + 1), FRAME)), 8.0
+    for char in filter(source_font.has, text):
+        step = _LABEL_CELL * width(char)
+        draw_glyph(paper, printed(char).inked(_LABEL_CELL), x + step / 2, FRAME / 2, 255)
+        x += step
+    return np.asarray(paper)[:, : round(x) + 8]

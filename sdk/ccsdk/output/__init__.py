@@ -1,0 +1,1 @@
+"""Pages and glyphs as files: pictures, SVG, PDF and fonts."""

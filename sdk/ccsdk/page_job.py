@@ -1,0 +1,100 @@
+"""A request for pages, checked and laid out, and then drawn with a pen."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from PIL import Image
+
+from ccsdk import arguments, limits
+from ccsdk.errors import InputError
+from ccsdk.layout.options import PAPER_SIZES, Layout
+from ccsdk.layout.page import Page
+from ccsdk.layout.presets import arrange
+from ccsdk.layout.text import cleaned
+from ccsdk.output import raster
+from ccsdk.output.saving import Product, spool
+from ccsdk.pen import Letter, Pen
+from ccsdk.shapes import Shape
+
+_PRINT_DPI = 300
+
+
+class PageJob:
+    """Making one raises for any bad argument. `extension` names the files' format, if there are to be files."""
+
+    def __init__(
+        self,
+        text: str,
+        size: int | None,
+        options: Mapping[str, object],
+        extension: str | None = None,
+        most_pixels: int = limits.MAX_OUTPUT_PIXELS,
+    ) -> None:
+        self.layout, self._extension = Layout.of(options), extension
+        self.pages = _arranged(cleaned(arguments.checked_text(text), self.layout.convert), self.layout, extension)
+        first = self.pages[0]
+        if size is None and self.layout.sheet:
+            size = min(max(round(_PRINT_DPI * first.millimetres / 25.4), limits.MIN_SIZE), limits.MAX_SIZE)
+        self.size = arguments.checked_size(arguments.USUAL_SIZE if size is None else size)
+        self.pixels = 0
+        """The bytes of a page, as a picture."""
+        if extension == "pdf":
+            from ccsdk.output.pdf import check_pages
+
+            check_pages(self.pages)
+        elif extension != "svg":
+            width, height = first.pixels(self.size)
+            mode = raster.mode_of(first)
+            self.pixels = width * height * len(mode)
+            arguments.check_pixels(self.pixels, most_pixels)
+            if extension:
+                raster.check_format(extension, (width, height), mode)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.pages))
+
+    def check_single(self) -> None:
+        if len(self.pages) > 1:
+            raise InputError(f"the text takes {len(self.pages):,} pages, and generate gives one; call pages or write")
+
+    def images(self, pen: Pen) -> Iterator[Image.Image]:
+        for image in self._drawn(pen):
+            yield pen.report().noted_on(image)
+
+    def products(self, pen: Pen) -> Iterator[Product]:
+        assert self._extension
+        if self._extension in raster.FORMATS:
+            physical = self.layout.sheet or self.layout.character_size or self.layout.preset
+            dpi = self.size * 25.4 / self.pages[0].millimetres if physical else None
+            files = (spool(partial(raster.encode, image, self._extension, dpi=dpi)) for image in self._drawn(pen))
+        else:
+            from ccsdk.output.pdf import write_pdf
+            from ccsdk.output.svg import write_svg
+
+            outlines = pen.draw(self._letters(), Shape.outline)
+            if self._extension == "pdf":
+                yield Product(0, 1, spool(partial(write_pdf, pages=self.pages, outlines=outlines)), pen.report())
+                return
+            files = (spool(partial(write_svg, page=page, outlines=outlines)) for page in self.pages)
+        for number, file in enumerate(files):
+            yield Product(number, len(self.pages), file, pen.report())
+
+    def _drawn(self, pen: Pen) -> Iterator[Image.Image]:
+        glyphs = pen.draw(self._letters(), partial(Shape.inked, cell=self.size), self.size)
+        return (raster.draw_page(page, self.size, glyphs) for page in self.pages)
+
+    def _letters(self) -> Iterator[Letter]:
+        return (letter for page in self.pages for letter in page.letters())
+
+
+def _arranged(text: str, layout: Layout, extension: str | None) -> list[Page]:
+    pages = arrange(text, layout)
+    first = pages[0]
+    if len(text) == 1 and first.height == 1 and first.width != 1:  # One character gives a square, whatever its width.
+        return [first.padded((1 - first.width) / 2, 0, (1 - first.width) / 2, 0)]
+    if extension == "pdf" and not (layout.preset or layout.sheet or layout.character_size or layout.lines):
+        width, height = PAPER_SIZES["a4"]
+        if max(first.width, first.height) * first.millimetres > height:
+            return arrange(text, replace(layout, paper_size=f"{width}x{height}"))
+    return pages

@@ -1,0 +1,27 @@
+"""One call as a client sees it, through however many attempts it takes. Both clients drive these."""
+
+from typing import Any
+
+from ccsdk.errors import ServerError
+from ccsdk.remote.wire import LIMITS, SERVICE
+
+_RESUMABLE = ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED")
+_LONG = ("Write", "MakeFont")
+
+
+class Exchange:
+    def __init__(self, method: str, request: Any) -> None:
+        self._method, self.request = method, request
+        self.streams: bool = SERVICE.methods_by_name[method].server_streaming
+        self.received = 0
+
+    def start(self, stub: Any, options: dict[str, Any]) -> Any:
+        if self._method in _LONG:  # Nothing comes until a whole file is made.
+            options = options | {"timeout": max(options["timeout"], LIMITS.call_seconds)}
+        return getattr(stub, self._method)(self.request, **options)
+
+    def mend(self, error: ServerError) -> None:
+        """Readies the request for another attempt, or raises the error if that would not help."""
+        if self._method != "StreamGlyphs" or error.status not in _RESUMABLE or self.received == self.request.skip:
+            raise error
+        self.request.skip = self.received
