@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from ccsdk.model_folder import BUNDLE, MANIFEST
 
@@ -19,6 +20,10 @@ def overlap(one, other):
 
 def box(image):
     return image.point(lambda level: level < 128).getbbox()
+
+
+def slanted(image):
+    return image.transform(image.size, Image.AFFINE, (1, 0.25, -image.width / 8, 0, 1, 0), Image.BICUBIC, fillcolor=255)
 
 
 def bundle_copy(folder, kinds=("generator", "recognizer"), roles=None, change=None):

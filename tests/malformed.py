@@ -1,5 +1,7 @@
 """Requests that are wrong, as the bytes that go on the wire."""
 
+import hashlib
+
 import grpc
 
 from ccsdk.remote.wire import LIMITS, SERVICE
@@ -35,7 +37,9 @@ def malformed_requests(random, picture):
             field.name: random.choice(values[type(getattr(pb.Layout(), field.name))])
             for field in random.sample(list(pb.Layout.DESCRIPTOR.fields), 2)
         }
-        return pb.GenerateRequest(text=text(), size=16, layout=pb.Layout(**options))
+        junk = random.randbytes(random.choice([0, 40]))
+        file = random.choice([None, None, None, pb.StyleFile(sha256=hashlib.sha256(junk).hexdigest(), content=junk)])
+        return pb.GenerateRequest(text=text(), size=16, layout=pb.Layout(**options), style_file=file)
 
     def any_picture():
         pixels = pb.Pixels(

@@ -11,10 +11,10 @@ from ccsdk.backends import Network
 from ccsdk.backends.contract import OUTPUT
 from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.backends.torchscript import load_on_cpu
+from ccsdk.graphs.quantization import quantize
 from ccsdk.model_folder import GeneratorModel, Model, read_models
 from ccsdk_export import FORMATS, onnx_graphs
 from ccsdk_export.parity import ParityCheck, Report
-from ccsdk_export.quantization import quantize
 from ccsdk_export.samples import Samples, run_torch, split, style_table
 from ccsdk_export.staging import Stage, staged
 from ccsdk_export.torchscript import save_torchscript

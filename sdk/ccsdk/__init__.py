@@ -18,6 +18,8 @@ from ccsdk.errors import (
     StyleError,
     TextError,
 )
+from ccsdk.hand_sheet import template
+from ccsdk.learning import Learnt, learn
 from ccsdk.model_folder import Style
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Recognition
@@ -34,6 +36,7 @@ __all__ = [
     "DoubtfulGlyphWarning",
     "Engine",
     "InputError",
+    "Learnt",
     "ModelError",
     "PictureError",
     "Recognition",
@@ -46,9 +49,11 @@ __all__ = [
     "connect_async",
     "generate",
     "glyphs",
+    "learn",
     "make_font",
     "pages",
     "recognize",
     "styles",
+    "template",
     "write",
 ]

@@ -26,6 +26,8 @@ from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.proofreading import Proofreader, Report, warn_of_doubts
 from ccsdk.reading import Form, Question, Reader, Recognition
 from ccsdk.shapes import Shape
+from ccsdk.style_file import is_style_path, read_content, version_of
+from ccsdk.style_loading import HeldHands, load_hand
 from ccsdk.writing import Hand, Writer
 
 StyleName = str | os.PathLike[str] | None
@@ -98,7 +100,7 @@ class Engine:
 
         Args:
             text: Han characters are written in the style; others are set in the source font.
-            style: A name from `styles()`. By default `pen_kai`, or the preset's own.
+            style: A name from `styles()`, or the path of a `.ccstyle` file. By default `pen_kai`, or the preset's own.
             size: The side of a character's cell, from 16 to 4,096. By default 256, or 300 dpi on a `paper_size`.
             seed: None gives the style's standard forms. A number gives a variation, the same one each time.
             check: Whether to read each glyph back, and redraw a doubtful one. The picture's `info` has the findings.
@@ -228,6 +230,7 @@ class Engine:
         self._backend: Backend = open_backend(name, self._threads, named)
         self._loaded: dict[str, Any] = {}
         self._hands: dict[str, Hand] = {}
+        self._own_hands = HeldHands()
         # Only a run shows that a GPU works. The CPU does, so it loads each model when that is first needed.
         if name != "cpu":
             for kind in self._models:
@@ -280,7 +283,14 @@ class Engine:
         return self._pen(style, seed=seed, vary=job.layout.vary, check=check, progress=progress)
 
     def _hand(self, style: StyleName) -> Hand:
-        known = {its.name: its for its in self._generator.styles}
+        if is_style_path(style):
+            return self._own_hands.get(
+                version_of(style), lambda: load_hand(read_content(style), repr(os.fspath(style)), self._backend)
+            )
+        return self._named_hand(style)
+
+    def _named_hand(self, style: object) -> Hand:
+        known = {its.name: its for its in self.styles()}
         if style is None:
             style = DEFAULT_STYLE if DEFAULT_STYLE in known else next(iter(known))
         if not isinstance(style, str) or style not in known:

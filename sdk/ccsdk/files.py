@@ -1,5 +1,6 @@
 """Where files go, and writing them so that a reader sees the old content or the new, never a part."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """For files that can be made again: TensorRT engines and decoded training pictures."""
+    """For files that can be made again: TensorRT engines, styles' INT8 graphs and decoded training pictures."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("CCSDK_CACHE") or user_cache_path("ccsdk"))
@@ -32,3 +33,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def keep_in_cache(path: Path, content: bytes) -> None:
+    """Caches a file if it can: a read-only home only makes the next start slower."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(path, content)
+    except OSError as error:
+        logging.getLogger("ccsdk").warning("Could not cache %r: %s", str(path), error.strerror)

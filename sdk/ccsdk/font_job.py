@@ -53,14 +53,14 @@ class FontJob:
 
         style = pen.hand.style
         family = self._family or _default_family(style.name)
-        letters = (Letter(source_font.drawable(char)) for char in self.chars)
+        letters = (Letter(source_font.drawable(char), own=True) for char in self.chars)
         outlines = dict(zip(self.chars, pen.draw(letters, Shape.outline), strict=True))
         report = pen.report()
         font = spool(partial(write_font, outlines=outlines, family=family, style=style, extension=self._extension))
         yield Product(0, 2, font, report)
         pages = proof_pages(family, self.chars, report)
         shown = (letter for page in pages for letter in page.letters())
-        drawn = (printed(char).outline() if is_label else outlines[char] for char, _, is_label in shown)
+        drawn = (printed(char).outline() if is_label else outlines[char] for char, _, is_label, _ in shown)
         yield Product(1, 2, spool(partial(write_pdf, pages=pages, outlines=drawn)), Report())
 
 

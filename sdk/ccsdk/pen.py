@@ -17,6 +17,8 @@ class Letter(NamedTuple):
     turned: bool = False
     printed: bool = False
     """Whether it is a label, set in the source font whatever the style."""
+    own: bool = False
+    """Whether to use the hand's own sample of it, if there is one."""
 
 
 class Order(NamedTuple):
@@ -40,9 +42,12 @@ def fill(batch: Sequence[Order], proofreader: Callable[[], Proofreader]) -> list
     """Han characters go through their network together; the rest come from the source font."""
     drawn: dict[int, tuple[Shape, Verdict]] = {}
     together = defaultdict(list)
-    for index, ((char, _, is_label), hand, _, check, _) in enumerate(batch):
+    for index, ((char, _, is_label, own), hand, _, check, _) in enumerate(batch):
         if is_label or not source_font.is_han(char):
             drawn[index] = shapes.printed(char) if is_label else shapes.printed(char, hand.weight), None
+        elif own and char in hand.samples:
+            shape = Shape.of_sample(hand.samples[char], source_font.source(char))
+            drawn[index] = shape.evened(hand.weight), proofreader().verdict(char, shape) if check else None
         else:
             together[hand.writer, check].append(index)
     for (writer, check), indices in together.items():

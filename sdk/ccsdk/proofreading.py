@@ -70,9 +70,15 @@ class Proofreader:
             results[n] = (shapes[n], None) if passes else self._redrawn(chars[n], shapes[n], hands[n], variations[n])
         return results
 
+    def verdict(self, char: str, shape: Shape) -> Verdict:
+        """For a glyph that is not ours to redraw."""
+        if not self._reader.knows(char):
+            return "unchecked"
+        return None if _passes(*self._reader.chances([char], [shape.frame()])[0]) else "doubtful"
+
     def _redrawn(self, char: str, first: Shape, hand: Hand, variation: Variation) -> tuple[Shape, Verdict]:
         for shape in _attempts(char, hand, variation):
-            if _passes(*self._reader.chances([char], [shape.frame()])[0]):
+            if self.verdict(char, shape) is None:
                 return shape, "redrawn"
         # Even print fails, so the fault may be the recogniser's, and nothing shows that another drawing is better.
         return first, "doubtful"

@@ -71,7 +71,7 @@ class Reader:
         for index, scores in zip(first, self.score(list(first.values())), strict=True):
             try:
                 best = self._best_view(scores, remaining.pop(index))
-                answers[index] = self._answer(best, batch[index].top_k, batch[index].form)
+                answers[index] = self.answer(best, batch[index].top_k, batch[index].form)
             except PictureError as error:
                 answers[index] = error
         return [answers[index] for index in range(len(batch))]
@@ -103,7 +103,7 @@ class Reader:
                 best, worth = scores, view.weight * scores.confidence
         return best
 
-    def _answer(self, scores: Scores, top_k: int, form: Form) -> Recognition:
+    def answer(self, scores: Scores, top_k: int, form: Form) -> Recognition:
         # Most groups are far behind, and leaving them out is much quicker than ranking them.
         top = np.flatnonzero(scores.groups > 1e-4 * scores.confidence)
         if len(top) < top_k:

@@ -51,6 +51,10 @@ class Shape(NamedTuple):
         """The network makes every glyph fill its frame; the source says how large it really is, and where."""
         return cls(inking.smooth(logits), source.x, source.y, source.extent * FRAME / GLYPH)
 
+    @classmethod
+    def of_sample(cls, frame: np.ndarray, source: source_font.Source) -> "Shape":
+        return cls.framed((frame - np.float32(127.5)) / 32, source)
+
     @property
     def weight(self) -> float:
         """The mean width of its strokes, in ems."""
@@ -66,7 +70,7 @@ class Shape(NamedTuple):
 
     def evened(self, weight: float) -> "Shape":
         """Smaller, if its strokes are heavier than `weight`: a hand writes 上 or 日 smaller than print does."""
-        return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / self.weight) ** 0.6)))
+        return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / (self.weight or weight)) ** 0.6)))
 
     def thickened(self, factor: float) -> "Shape":
         mask = inking.ink(self.field, 2 * len(self.field)) > 127

@@ -1,7 +1,7 @@
 """Characters to shapes, in a hand."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -73,6 +73,8 @@ class Hand:
     style: Style
     writer: Writer
     vector: np.ndarray
+    samples: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Frames of the characters that its owner wrote."""
 
     @cached_property
     def weight(self) -> float:

@@ -44,7 +44,7 @@ def launch(settings: Settings) -> None:
 
 def _handler(settings: Settings, stack: ExitStack) -> Handler:
     if not settings.ray:
-        return Service(ServedEngine(settings.model_dir, settings.backend, None))
+        return Service(ServedEngine(settings.model_dir, settings.backend, None, settings.style_files))
     from ccsdk_server.ray_cluster import joined
 
     stack.enter_context(joined(settings.ray))

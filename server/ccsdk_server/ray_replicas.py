@@ -35,9 +35,11 @@ _ATTEMPTS = 3
 
 
 class Replica:
-    def __init__(self, model_dir: str | None, backend: str, threads: int, most_calls: int) -> None:
+    def __init__(
+        self, model_dir: str | None, backend: str, threads: int, most_calls: int, style_files: list[Path]
+    ) -> None:
         keep_replica_on_loopback()
-        self._service = Service(ServedEngine(model_dir, backend, threads))
+        self._service = Service(ServedEngine(model_dir, backend, threads, style_files))
         self._pool = ThreadPoolExecutor(most_calls, "ccsdk-call")
 
     async def unary(self, method: str, request: bytes) -> Reply:
@@ -115,10 +117,11 @@ def deployed(settings: Settings) -> Iterator[Replicas]:
         logging_config={"enable_access_log": False, "log_level": "WARNING"},
     )
     model_dir = str(Path(settings.model_dir).absolute()) if settings.model_dir else None
+    style_files = [path.absolute() for path in settings.style_files]
     logging.getLogger("ray.serve").disabled = True  # Its lines are not JSON, and Ray keeps logs of its own.
     serve.start(proxy_location="Disabled")
     try:
-        application = deployment.bind(model_dir, settings.backend, max(1, int(cores)), settings.max_calls)
+        application = deployment.bind(model_dir, settings.backend, max(1, int(cores)), settings.max_calls, style_files)
         try:
             handle = serve.run(application, name=name, route_prefix=None)
         except RuntimeError as error:

@@ -78,17 +78,20 @@ class Service:
         if writing.HasField("layout"):
             raise InputError("single glyphs have no layout; call Generate or Write")
         text, size = arguments.checked_text(writing.text, LIMITS.characters), _size_and_encoding(writing)
-        style, seed, check = self._style(writing), _given(writing, "seed"), _given(writing, "check", True)
+        style, seed, check = _given(writing, "style"), _given(writing, "seed"), _given(writing, "check", True)
         with self._holding(size**2):
-            for glyph in self._engine.for_call(call, request.skip).iter_glyphs(text, style, size, seed, check=check):
+            for glyph in self._writer(writing, call, request.skip).iter_glyphs(text, style, size, seed, check=check):
                 yield _encoded(glyph, writing.encoding)
 
     def _pen(self, job: PageJob | FontJob, request: pb.GenerateRequest | pb.FontRequest, call: Call) -> Pen:
         seed = _given(request, "seed") if isinstance(request, pb.GenerateRequest) else None
-        return self._engine.for_call(call).pen(job, self._style(request), seed, _given(request, "check", True))
+        return self._writer(request, call).pen(job, _given(request, "style"), seed, _given(request, "check", True))
 
-    def _style(self, request: pb.GenerateRequest | pb.FontRequest) -> str | None:
-        return _given(request, "style")
+    def _writer(self, request: pb.GenerateRequest | pb.FontRequest, call: Call, skip: int = 0) -> ServedEngine:
+        engine = self._engine.for_call(call, skip)
+        if request.HasField("style_file"):
+            engine.use_sent_style(request.style_file.sha256, request.style_file.content)
+        return engine
 
     def _recognize(self, request: pb.RecognizeRequest, call: Call) -> Iterator[pb.RecognizeResponse]:
         count, top_k = len(request.pictures), request.top_k if request.HasField("top_k") else 5

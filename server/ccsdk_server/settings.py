@@ -19,6 +19,7 @@ class Settings:
     port: int
     model_dir: str | None
     backend: str
+    style_files: list[Path]
     tls_cert: Path | None
     tls_key: Path | None
     client_ca: Path | None

@@ -90,7 +90,8 @@ def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
         return signalled(seconds) or parent is None or not parent.is_alive()
 
     try:
-        engine = ServedEngine(settings.model_dir, settings.backend, max(1, usable_cores() // settings.workers))
+        threads = max(1, usable_cores() // settings.workers)
+        engine = ServedEngine(settings.model_dir, settings.backend, threads, settings.style_files)
         Front(Service(engine), settings, settings.max_calls, shares_port=True).serve(on_ready, should_stop)
     except CcsdkError as error:
         news.send(str(error))

@@ -10,9 +10,9 @@ import torch
 from google.protobuf import text_format
 
 import ccsdk
+from ccsdk.graphs.channels_last import rewrite_pixel_shuffles
 from ccsdk.model_folder import read_models
 from ccsdk_export import onnx_graphs
-from ccsdk_export.channels_last import rewrite_pixel_shuffles
 from ccsdk_export.cli import export_onnx
 from ccsdk_training.networks.layers import double
 from helpers import bundle_copy, needs, overlap, python

@@ -21,13 +21,14 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from PIL import Image
 
 import ccsdk
-from ccsdk.remote import messages
+from ccsdk.remote import exchange, messages
 from ccsdk.remote.wire import LIMITS
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
 from disguises import DISGUISES, encoded
 from helpers import needs, python
 from malformed import malformed_requests, outcome
+from serving import Server
 
 ROOT = Path(__file__).parents[2]
 
@@ -75,6 +76,23 @@ def test_a_font(client, engine, server, tmp_path):
     fonts = [TTFont(report.files[0]) for report in (*reports, asyncio.run(awaited()))]
     assert len({(font["glyf"]["uni6C38"].compile(None), font["name"].getBestFamilyName()) for font in fonts}) == 1
     assert reports[0].files[1].read_bytes() == reports[1].files[1].read_bytes()
+
+
+def test_a_clients_own_style_is_sent_once(client, engine, server, style_file, monkeypatch):
+    reads = []
+    monkeypatch.setattr(exchange, "read_content", lambda path: reads.append(path) or path.read_bytes())
+    assert client.glyphs("永和", style_file) == engine.glyphs("永和", style_file)
+    assert client.generate("山陰", style_file, wrap=1) == engine.generate("山陰", style_file, wrap=1)
+    assert len(reads) == 1
+    with grpc.insecure_channel(server.address) as channel:
+        request = pb.GenerateRequest(text="永", style=str(style_file)).SerializeToString()
+        assert "unknown style" in outcome(channel, "Generate", request)[1]
+
+
+def test_an_operators_style_is_offered_by_name(engine, style_file):
+    with Server("--backend", "cpu", "--style", style_file) as server, ccsdk.connect(server.address) as client:
+        assert client.styles()[-1].name == "mine"
+        assert client.generate("山陰", "mine") == engine.generate("山陰", style_file)
 
 
 def test_reading(client, engine, tmp_path):
@@ -174,7 +192,7 @@ def test_health_and_reflection(channel):
 def test_malformed_requests_get_a_status_and_a_cause(channel, engine):
     requests = islice(malformed_requests(random.Random(0), encoded(engine.generate("永", size=48))), 600)
     outcomes = [outcome(channel, *request) for request in requests]
-    assert {status for status, _ in outcomes} <= {"OK", "INVALID_ARGUMENT", "FAILED_PRECONDITION"}
+    assert {status for status, _ in outcomes} <= {"OK", "INVALID_ARGUMENT", "FAILED_PRECONDITION", "NOT_FOUND"}
     assert all(cause for status, cause in outcomes if status != "OK")
     assert len({cause[:15] for _, cause in outcomes}) > 10
 

@@ -63,6 +63,10 @@ class Descent:
         for parameter in self.parameters:
             parameter.grad = None
         loss.backward(inputs=self.parameters)
+        self.apply()
+
+    def apply(self) -> None:
+        """Moves the weights down the gradients that they hold."""
         self._hardware.average([p.grad for p in self.parameters if p.grad is not None])
         if self._clip:
             nn.utils.clip_grad_norm_(self.parameters, self._clip)

@@ -18,7 +18,9 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_style_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-s", "--style", help=f"a name from `ccsdk styles` (default: {DEFAULT_STYLE})")
+    parser.add_argument(
+        "-s", "--style", help=f"a name from `ccsdk styles`, or a .ccstyle file (default: {DEFAULT_STYLE})"
+    )
     parser.add_argument("--no-check", dest="check", action="store_false", help="do not read the glyphs back")
 
 

@@ -18,6 +18,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=50051, help="0 picks a free one (default: %(default)s)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add_engine_options(parser)
+    parser.add_argument(
+        "--style",
+        dest="style_files",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also offer this .ccstyle, under its file's name; may be repeated",
+    )
 
     access = parser.add_argument_group("access")
     access.add_argument("--tls-cert", type=Path, metavar="PEM", help="the server's certificate chain")

@@ -4,14 +4,15 @@ from typing import Any
 
 from ccsdk.errors import ServerError
 from ccsdk.remote.wire import LIMITS, SERVICE
+from ccsdk.style_file import is_style_path, read_content
 
 _RESUMABLE = ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED")
 _LONG = ("Write", "MakeFont")
 
 
 class Exchange:
-    def __init__(self, method: str, request: Any) -> None:
-        self._method, self.request = method, request
+    def __init__(self, method: str, request: Any, style: object = None) -> None:
+        self._method, self.request, self._style = method, request, style
         self.streams: bool = SERVICE.methods_by_name[method].server_streaming
         self.received = 0
 
@@ -22,6 +23,11 @@ class Exchange:
 
     def mend(self, error: ServerError) -> None:
         """Readies the request for another attempt, or raises the error if that would not help."""
+        if error.status == "NOT_FOUND" and is_style_path(self._style):
+            file = getattr(self.request, "writing", self.request).style_file
+            if not file.content:
+                file.content = read_content(self._style)
+                return
         if self._method != "StreamGlyphs" or error.status not in _RESUMABLE or self.received == self.request.skip:
             raise error
         self.request.skip = self.received

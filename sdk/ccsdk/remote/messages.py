@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO, Any
 
 from PIL import Image
@@ -21,6 +22,7 @@ from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Form, Recognition
 from ccsdk.remote.exchange import Exchange
 from ccsdk.remote.wire import ERRORS, FORMS, LIMITS, MODES
+from ccsdk.style_file import digest, is_style_path, read_content, version_of
 from ccsdk.v1 import calligraphy_pb2 as pb
 
 Options = dict[str, Any]
@@ -33,7 +35,7 @@ _LARGEST_RAW = 8 * 2**20
 def picture_of(
     text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
 ) -> Exchange:
-    return Exchange("Generate", _writing(text, style, size, seed, check, layout))
+    return Exchange("Generate", _writing(text, style, size, seed, check, layout), style)
 
 
 def files_of(
@@ -41,13 +43,13 @@ def files_of(
 ) -> Exchange:
     PageJob(text, size, layout, extension)  # So that a mistake raises at once, as it does in an Engine.
     return Exchange(
-        "Write", pb.WriteRequest(writing=_writing(text, style, size, seed, check, layout), format=extension)
+        "Write", pb.WriteRequest(writing=_writing(text, style, size, seed, check, layout), format=extension), style
     )
 
 
 def glyphs_of(text: str, style: StyleName, size: int, seed: int | None, check: bool) -> Exchange:
     text, size = source_font.drawable(arguments.checked_text(text)), arguments.checked_size(size)
-    return Exchange("StreamGlyphs", pb.StreamGlyphsRequest(writing=_writing(text, style, size, seed, check, {})))
+    return Exchange("StreamGlyphs", pb.StreamGlyphsRequest(writing=_writing(text, style, size, seed, check, {})), style)
 
 
 def font_of(
@@ -57,7 +59,7 @@ def font_of(
     FontJob(chars, charset, family, extension)
     distinct = chars and "".join(dict.fromkeys(cleaned(chars) + "".join(filter(str.isalpha, chars))))
     options: Options = {"chars": distinct, "charset": charset, "family": family, "check": limits.flag("check", check)}
-    return Exchange("MakeFont", pb.FontRequest(format=extension, **_style(style), **options))
+    return Exchange("MakeFont", pb.FontRequest(format=extension, **_style(style), **options), style)
 
 
 def printing(picture: Picture, size: int) -> Exchange:
@@ -111,7 +113,14 @@ def _writing(
 
 
 def _style(style: StyleName) -> dict[str, Any]:
+    if is_style_path(style):
+        return {"style_file": pb.StyleFile(sha256=_digest_of(version_of(style)))}
     return {} if style is None else {"style": str(style)[:200].encode(errors="replace").decode()}
+
+
+@lru_cache(maxsize=64)
+def _digest_of(version: tuple[str, int, int, int]) -> str:
+    return digest(read_content(version[0]))
 
 
 def _report(message: pb.Report) -> Report:

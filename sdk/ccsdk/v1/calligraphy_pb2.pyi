@@ -90,7 +90,7 @@ class Layout(_message.Message):
     def __init__(self, preset: _Optional[str] = ..., direction: _Optional[str] = ..., wrap: _Optional[int] = ..., lines: _Optional[int] = ..., paper_size: _Optional[str] = ..., character_size: _Optional[float] = ..., margin: _Optional[float] = ..., spacing: _Optional[float] = ..., line_spacing: _Optional[float] = ..., align: _Optional[str] = ..., ink: _Optional[str] = ..., paper: _Optional[str] = ..., guides: _Optional[str] = ..., punctuation: _Optional[str] = ..., convert: _Optional[str] = ..., vary: _Optional[bool] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
-    __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check")
+    __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check", "style_file")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     STYLE_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -98,6 +98,7 @@ class GenerateRequest(_message.Message):
     ENCODING_FIELD_NUMBER: _ClassVar[int]
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
+    STYLE_FILE_FIELD_NUMBER: _ClassVar[int]
     text: str
     style: str
     size: int
@@ -105,7 +106,16 @@ class GenerateRequest(_message.Message):
     encoding: Encoding
     layout: Layout
     check: bool
-    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., check: _Optional[bool] = ...) -> None: ...
+    style_file: StyleFile
+    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ...) -> None: ...
+
+class StyleFile(_message.Message):
+    __slots__ = ("sha256", "content")
+    SHA256_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    sha256: str
+    content: bytes
+    def __init__(self, sha256: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
 
 class WriteRequest(_message.Message):
     __slots__ = ("writing", "format")
@@ -116,20 +126,22 @@ class WriteRequest(_message.Message):
     def __init__(self, writing: _Optional[_Union[GenerateRequest, _Mapping]] = ..., format: _Optional[str] = ...) -> None: ...
 
 class FontRequest(_message.Message):
-    __slots__ = ("style", "chars", "charset", "family", "format", "check")
+    __slots__ = ("style", "chars", "charset", "family", "format", "check", "style_file")
     STYLE_FIELD_NUMBER: _ClassVar[int]
     CHARS_FIELD_NUMBER: _ClassVar[int]
     CHARSET_FIELD_NUMBER: _ClassVar[int]
     FAMILY_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
+    STYLE_FILE_FIELD_NUMBER: _ClassVar[int]
     style: str
     chars: str
     charset: str
     family: str
     format: str
     check: bool
-    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ...) -> None: ...
+    style_file: StyleFile
+    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ...) -> None: ...
 
 class FilePart(_message.Message):
     __slots__ = ("file", "files", "data", "report")

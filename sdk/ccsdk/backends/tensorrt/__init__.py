@@ -11,6 +11,7 @@ from ccsdk.backends.tensorrt import cache
 from ccsdk.backends.tensorrt.library import TensorRt
 from ccsdk.errors import BackendError
 from ccsdk.extras import install_hint
+from ccsdk.files import keep_in_cache
 from ccsdk.model_folder import Model
 
 _log = logging.getLogger("ccsdk")
@@ -50,5 +51,5 @@ class TensorRtBackend(Backend):
         except (OSError, BackendError):
             _log.warning("Building a TensorRT engine for the %s. This happens once, and can take minutes.", model.kind)
         plan = self.library.build(model, self.target)
-        cache.keep(cached, plan)
+        keep_in_cache(cached, plan)
         return self.library.deserialize(plan)

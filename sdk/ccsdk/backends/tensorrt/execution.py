@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Arrays
-from ccsdk.backends.tensorrt import cache, cudart
+from ccsdk.backends.tensorrt import cudart
 from ccsdk.backends.tensorrt.library import TensorRt
+from ccsdk.files import keep_in_cache
 
 
 class LoadedEngine:
@@ -42,7 +43,7 @@ class LoadedEngine:
     def keep_kernels(self) -> None:
         """TensorRT-RTX compiles kernels as it meets each shape; the next process need not."""
         if self.library.is_rtx and (kernels := self._kernels.serialize()) is not None:
-            cache.keep(self._kernel_file, bytes(kernels))
+            keep_in_cache(self._kernel_file, bytes(kernels))
 
 
 class EngineSlot:

@@ -8,7 +8,7 @@ import onnx
 from onnxruntime import quantization
 
 from ccsdk.backends import Arrays
-from ccsdk_export.channels_last import rewrite_pixel_shuffles
+from ccsdk.graphs.channels_last import rewrite_pixel_shuffles
 
 _FEWEST_FILTERS = 8
 

@@ -1,0 +1,42 @@
+"""Learn your own hand, as a style file.
+
+examples:
+  ccsdk learn sheet1.jpg sheet2.heic -o mine.ccstyle
+  ccsdk learn characters/ -o mine.ccstyle
+  ccsdk font --style mine.ccstyle -o mine.ttf
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ccsdk.cli.running import printable, progress_bar
+from ccsdk.learning import USUAL_STEPS, learn
+from ccsdk.output.saving import free_name
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="photos or scans of filled `ccsdk template` sheets, a folder of <character>.png, a font, or a .ccstyle",
+    )
+    parser.add_argument("-o", "--out", "--output", type=Path, metavar="FILE", help="default: a new hand.ccstyle")
+    parser.add_argument("--steps", type=int, metavar="N", help=f"how long to learn (default: {USUAL_STEPS})")
+    parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with progress_bar(arguments.steps or USUAL_STEPS, "steps") as bar:
+        learnt = learn(
+            arguments.inputs,
+            arguments.out or free_name("hand", ".ccstyle"),
+            steps=arguments.steps,
+            seed=arguments.seed,
+            note=lambda line: bar.write(f"ccsdk: {printable(line)}", file=sys.stderr),
+            progress=bar.update,
+        )
+    for path in (learnt.style, learnt.sheet):
+        print(printable(str(path)))

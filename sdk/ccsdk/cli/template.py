@@ -1,0 +1,25 @@
+"""Make the sheet to print, fill in and photograph for `ccsdk learn`.
+
+examples:
+  ccsdk template -o sheet.pdf
+  ccsdk template --script traditional --count 300 -o sheets.pdf
+"""
+
+import argparse
+from pathlib import Path
+
+from ccsdk.cli.running import show_report
+from ccsdk.hand_sheet import A_SHEET, CHARACTERS, template
+from ccsdk.output.saving import free_name
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--out", "--output", type=Path, metavar="FILE", help="default: a new template.pdf")
+    parser.add_argument("--script", choices=CHARACTERS, default="simplified", help="default: %(default)s")
+    parser.add_argument(
+        "--count", type=int, default=A_SHEET, metavar="N", help="characters, up to 500, in sheets of 100 (default: 100)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    show_report(template(arguments.out or free_name("template", ".pdf"), arguments.script, arguments.count))

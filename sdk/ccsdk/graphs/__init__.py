@@ -1,0 +1,1 @@
+"""Changes to ONNX graphs, for export and for style files. None needs torch."""

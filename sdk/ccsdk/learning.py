@@ -1,0 +1,53 @@
+"""`learn`, whose work is in the training package, which is imported only when it is called."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ccsdk import limits
+from ccsdk.extras import require
+from ccsdk.output.saving import Out, check_destination
+
+USUAL_STEPS = 280
+
+
+@dataclass(frozen=True)
+class Learnt:
+    style: Path
+    sheet: Path
+    """A picture that sets real against generated, on samples that were kept aside."""
+    characters: str
+    """Those whose samples the style holds."""
+    misread: dict[str, str]
+    """What a sample read as, if that was another character. Where the reading was a sure one, it was left out."""
+    notes: list[str]
+    """A line for each sheet that was read, and for whatever was passed over."""
+
+
+def learn(
+    inputs: Out | Iterable[Out],
+    out: Out,
+    *,
+    steps: int | None = None,
+    seed: int = 0,
+    note: Callable[[str], object] | None = None,
+    progress: Callable[[], object] | None = None,
+) -> Learnt:
+    """Learns a hand, and writes it as a `.ccstyle`, with `NAME.compare.png` beside it. Needs the [train] extra.
+
+    Args:
+        inputs: One or more of: a photo or a scan of a filled `template`, as a picture or a PDF; a `<character>.png`;
+            a folder of either; a font; an older `.ccstyle`.
+        steps: How long to learn. By default 280, or fewer on a machine that would need over two and a half minutes.
+        note: Called with each of the result's `notes` before the learning starts.
+        progress: Called after each step.
+    """
+    check_destination(out, ["ccstyle"])
+    steps = None if steps is None else limits.whole_number("steps", steps, 1, 100_000)
+    seed = limits.whole_number("seed", seed, 0, limits.MAX_SEED)
+    require("learning a hand", "train", ["torch", "accelerate", "pypdfium2"])
+    from ccsdk_training.hands.learning import learn_hand
+
+    paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
+    return learn_hand(paths, Path(out), steps, seed, note or (lambda line: None), progress or (lambda: None))

@@ -1,0 +1,117 @@
+"""Makes a style file into a hand that a back end can run.
+
+A style holds no graph. Its weights go into the bundle's, which a CPU then needs quantised: that takes a few seconds,
+so the result is cached.
+"""
+
+import shutil
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+import numpy as np
+
+from ccsdk import source_font
+from ccsdk.backends import Backend, Network
+from ccsdk.errors import BackendError, StyleError
+from ccsdk.files import cache_folder, keep_in_cache
+from ccsdk.model_folder import BUNDLE, GeneratorModel, read_models
+from ccsdk.style_file import StyleFile, digest
+from ccsdk.writing import Hand, Writer, generator_inputs
+
+_MOST_HELD = 8
+_CALIBRATION = "一口川永和心我國鬱齉囊之小飛書乙品林森鑫儿了丶瀚麗闕凹卜灬羲門韭"
+
+
+class HeldHands:
+    """The hands that were used last. They load one at a time, and hold up no other."""
+
+    def __init__(self) -> None:
+        self._hands: dict[Hashable, Hand] = {}
+        self._changing, self._loading = threading.Lock(), threading.Lock()
+
+    def get(self, key: Hashable, load: Callable[[], Hand]) -> Hand:
+        if hand := self.held(key):
+            return hand
+        with self._loading:
+            hand = self.held(key) or load()
+            with self._changing:
+                self._hands = dict(list((self._hands | {key: hand}).items())[-_MOST_HELD:])
+        return hand
+
+    def held(self, key: Hashable) -> Hand | None:
+        with self._changing:
+            if key in self._hands:
+                self._hands[key] = self._hands.pop(key)
+            return self._hands.get(key)
+
+
+def load_hand(content: bytes, name: str, backend: Backend, cached: bool = True) -> Hand:
+    """`name` is what errors call the file."""
+    file, bundled = StyleFile.parse(content, name), cast(GeneratorModel, read_models(BUNDLE)["generator"])
+    table = file.weights.get("styles.weight", np.zeros(0))
+    if table.shape != (2, bundled.style_table.shape[1]) or "logits" not in file.golden:
+        raise StyleError(f"{name}: damaged: it lacks its style table or its golden output")
+    with TemporaryDirectory(prefix="ccsdk-") as scratch:
+        folder, style = Path(scratch), replace(file.style, name="hand")
+        np.savez(folder / "golden.npz", allow_pickle=False, **file.golden)
+        np.save(folder / "styles.npy", table.astype(np.float32))
+        model = replace(bundled, folder=folder, files={}, rows=["hand", "kai"], styles=[style], aliases={})
+        model = model.with_file("golden", folder / "golden.npz").with_file("styles", folder / "styles.npy")
+        vector = model.style_table[0]
+        try:
+            if backend.name != "cpu":
+                network = backend.load(_with_fp16(model, bundled, file))
+            else:
+                key = digest(content + bundled.files["fp16"].sha256.encode())[:24]
+                network = _in_int8(
+                    model, bundled, file, backend, cache_folder() / f"style-{key}.onnx" if cached else None
+                )
+        except (ValueError, BackendError) as error:
+            raise StyleError(f"{name} cannot be run: {error}") from error
+    return Hand(file.style, Writer(model, network), vector, file.samples)
+
+
+def _with_fp16(model: GeneratorModel, bundled: GeneratorModel, file: StyleFile) -> GeneratorModel:
+    from safetensors.numpy import save_file
+
+    from ccsdk.graphs.reweighting import with_weights
+
+    paths = {role: model.folder / bundled.files[role].name for role in ("fp16", "weights", "torchscript")}
+    paths["fp16"].write_bytes(with_weights(bundled.path("fp16"), file.weights).SerializeToString())
+    save_file(dict(file.weights), paths["weights"])
+    shutil.copyfile(bundled.path("torchscript"), paths["torchscript"])
+    for role, path in paths.items():
+        model = model.with_file(role, path)
+    return model
+
+
+def _in_int8(
+    model: GeneratorModel, bundled: GeneratorModel, file: StyleFile, backend: Backend, cached: Path | None
+) -> Network:
+    graph = model.folder / "int8.onnx"
+    if cached:
+        with suppress(OSError, BackendError):
+            shutil.copyfile(cached, graph)
+            return backend.load(model.with_file("int8", graph))
+
+    from ccsdk.graphs.quantization import quantize
+    from ccsdk.graphs.reweighting import folded_fp32, with_weights
+
+    fp32 = folded_fp32(with_weights(bundled.path("fp16"), file.weights), model.folder / "fp32.onnx")
+    batches = [
+        generator_inputs(
+            model, [source_font.source(char).frame], [model.style_table[int(n % 8 == 7)]], [(n,) if n % 2 else None]
+        )
+        for n, char in enumerate(_CALIBRATION)
+    ]
+    with backend.explained("could not quantise it"):
+        quantize(fp32, batches, graph)
+    network = backend.load(model.with_file("int8", graph))
+    if cached:
+        keep_in_cache(cached, graph.read_bytes())
+    return network

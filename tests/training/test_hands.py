@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import ccsdk
+from ccsdk.cli import main
+from ccsdk.hand_sheet import Sheet
+from ccsdk.pictures import load, prepare
+from ccsdk_training.evaluation.generator import likeness
+from ccsdk_training.hands.samples import gather
+from ccsdk_training.hands.scanning import scan
+from helpers import overlap, slanted
+from photographed import filled, photographed
+
+SHEET = Sheet("traditional", 1)
+
+
+@pytest.fixture(scope="module")
+def blank(tmp_path_factory):
+    return ccsdk.template(tmp_path_factory.mktemp("sheet") / "a.pdf", "traditional", 150).files[0]
+
+
+def hand(engine, chars):
+    return [prepare(slanted(glyph)) for glyph in engine.glyphs(chars, "kai", check=False)]
+
+
+@pytest.fixture(scope="module")
+def written(engine):
+    """Every fifth box is left empty."""
+    return [frame if index % 5 else None for index, frame in enumerate(hand(engine, SHEET.chars))]
+
+
+@pytest.mark.parametrize(("turns", "pen"), [(0, (20, 20, 20)), (2, (30, 50, 160)), (1, (190, 30, 30))])
+def test_a_photo_gives_what_was_written_and_nothing_that_was_printed(blank, written, turns, pen):
+    random = np.random.default_rng(turns)
+    photo = photographed(filled(blank, 1, written, random, pen), random, turns, (1800, 2400))
+    ((sheet, frames),) = scan(load(photo)).items()
+    wanted = {char: frame for char, frame in zip(SHEET.chars, written, strict=True) if frame is not None}
+    assert (sheet, list(frames)) == (SHEET, list(wanted))
+    assert min(overlap(~frames[char], ~frame) for char, frame in wanted.items()) > 0.6
+
+
+def test_black_lines_a_covered_corner_and_a_scanners_pdf(blank, written, tmp_path):
+    copy = Image.fromarray(filled(blank, 1, written, np.random.default_rng(0), sizes=(0.7, 0.85))).convert("L")
+    copy = copy.point(lambda level: 255 * (level > 215))
+    ImageDraw.Draw(copy).rectangle((0, 0, 350, 300), 255)
+    empty = Image.fromarray(filled(blank, 0, [], None))
+    copy.save(tmp_path / "scan.pdf", save_all=True, append_images=[empty], resolution=300)
+    notes = []
+    frames = gather([tmp_path], notes.append)
+    assert [note.split(": ")[1] for note in notes] == [
+        "traditional sheet 2, 80 boxes filled",
+        "traditional sheet 1, 0 boxes filled",
+    ]
+    assert min(overlap(~frames[c], ~f) for c, f in zip(SHEET.chars, written, strict=True) if f is not None) > 0.55
+
+
+def test_named_pictures_fonts_and_styles_are_inputs_too(engine, style_file, tmp_path):
+    for name, char in (("山.png", "山"), ("水 (2).jpg", "水"), ("uni6728.png", "木"), ("holiday.png", "火")):
+        engine.generate(char).save(tmp_path / name)
+    font, notes = engine.make_font(tmp_path.parent / "part.woff2", chars="日月").files[0], []
+    assert set(gather([tmp_path, font, style_file], notes.append)) == set("山水木日月永和九年歲在暮春之初會於")
+    assert len(notes) == 1
+    assert "holiday.png': found no sheet" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("photo.png", "corner markers"), ("山.png", "found 1 usable"), ("none", "not exist")]
+)
+def test_too_little_to_learn_from(engine, tmp_path, name, cause):
+    for made in ("photo.png", "山.png"):
+        engine.generate("山").save(tmp_path / made)
+    with pytest.raises(ccsdk.InputError, match=cause):
+        ccsdk.learn(tmp_path / name, tmp_path / "a.ccstyle")
+    assert not list(tmp_path.glob("a.*"))
+
+
+def test_from_a_photo_to_a_font(engine, blank, written, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    random, slip = np.random.default_rng(5), hand(engine, "我")
+    Path("photo.jpg").write_bytes(photographed(filled(blank, 1, slip + written[1:], random), random, 2, (1800, 2400)))
+    assert main(["learn", "photo.jpg", "--steps", "30", "-o", "mine.ccstyle"]) == 0
+    out, err = capsys.readouterr()
+    assert out.split() == ["mine.ccstyle", "mine.compare.png"]
+    assert f"left out: {SHEET.chars[0]} reads as 我" in err
+
+    others = "清風明月千里江山如畫"
+    assert main(["font", "--style", "mine.ccstyle", "--chars", others, "-o", "mine.ttf"]) == 0
+    face, drawn = ImageFont.truetype("mine.ttf", 160), []
+    for char in others:
+        drawn.append(Image.new("L", (240, 240), 255))
+        ImageDraw.Draw(drawn[-1]).text((30, 20), char, 0, face)
+    assert "".join(result.char for result in engine.recognize(drawn)) == others
+    real, upright = hand(engine, others), engine.glyphs(others, "kai")
+    learnt, nearest = (likeness(list(map(prepare, glyphs)), real)["SSIM"] for glyphs in (drawn, upright))
+    assert learnt > nearest + 0.015

@@ -1,0 +1,89 @@
+"""From a user's files to a style file, and the sheet that shows how well it went."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import torch
+from PIL import Image
+
+from ccsdk import source_font
+from ccsdk.backends import open_backend
+from ccsdk.backends.contract import OUTPUT
+from ccsdk.errors import InputError
+from ccsdk.files import write_atomically
+from ccsdk.learning import Learnt
+from ccsdk.limits import MAX_STYLE_BYTES
+from ccsdk.machine import usable_cores
+from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
+from ccsdk.output.saving import save
+from ccsdk.style_file import StyleFile
+from ccsdk.style_loading import load_hand
+from ccsdk.writing import Hand, generator_inputs
+from ccsdk_training.evaluation.sheets import sheet
+from ccsdk_training.hands.fitting import Fitting
+from ccsdk_training.hands.samples import Note, Samples, gather, misreadings
+from ccsdk_training.networks.writer import Writer
+
+_FEWEST, _MOST_LEARNT_FROM, _MOST_KEPT_ASIDE = 8, 600, 8
+_KEPT_BITS = 0xFFF8  # Seven bits of mantissa are as many as it learnt with, and the file packs a fifth smaller.
+
+
+def learn_hand(
+    inputs: Sequence[Path], out: Path, steps: int | None, seed: int, tell: Note, progress: Callable[[], object]
+) -> Learnt:
+    notes: list[str] = []
+
+    def note(line: str) -> None:
+        notes.append(line)
+        tell(line)
+
+    samples = gather(inputs, note)
+    misread, wrong = misreadings(samples)
+    for left_out, outcome in ((True, "left out"), (False, "kept, but look at them")):
+        if pairs := [f"{char} reads as {other}" for char, other in misread.items() if (char in wrong) == left_out]:
+            note(f"{outcome}: {', '.join(pairs)}")
+    samples = {char: frame for char, frame in samples.items() if char not in wrong}
+    if len(samples) < _FEWEST:
+        passed_over = "".join(f"; {line}" for line in notes[:2])
+        raise InputError(f"found {len(samples)} usable characters, and it takes {_FEWEST} to learn a hand{passed_over}")
+
+    shuffled = np.random.default_rng(seed).permutation(list(samples)).tolist()
+    aside = shuffled[: min(_MOST_KEPT_ASIDE, 1 + len(samples) // 12)]
+    taught = {char: samples[char] for char in shuffled[len(aside) :][:_MOST_LEARNT_FROM]}
+    note(f"learning from {len(taught)} characters, with {len(aside)} more kept aside to compare")
+    base = cast(GeneratorModel, read_models(BUNDLE)["generator"])
+    with torch.random.fork_rng(), torch.enable_grad():
+        fitting = Fitting(base, taught, seed)
+        writer = fitting.fit(steps, progress)
+
+    file = _style_file(out.stem, base, writer, fitting.row, samples)
+    while len(content := file.packed()) > MAX_STYLE_BYTES:
+        file = replace(file, samples=dict(list(file.samples.items())[: len(file.samples) * 4 // 5]))
+        note(f"only {len(file.samples):,} samples fit in the style file")
+    hand = load_hand(content, "the new style", open_backend("cpu", usable_cores()))
+    write_atomically(out, content)
+    save(_comparison(hand, aside, samples), comparison := out.with_suffix(".compare.png"))
+    return Learnt(out, comparison, "".join(file.samples), misread, notes)
+
+
+@torch.no_grad()
+def _style_file(name: str, base: GeneratorModel, writer: Writer, row: int, samples: Samples) -> StyleFile:
+    weights = {}
+    for key, tensor in writer.state_dict().items():
+        if tensor.is_floating_point():
+            values = np.ascontiguousarray(tensor.half().numpy())
+            weights[key] = ((values.view(np.uint16) + 4) & _KEPT_BITS).view(np.float16) if values.ndim == 4 else values
+            tensor.copy_(torch.from_numpy(weights[key]))
+    weights["styles.weight"] = table = weights["styles.weight"][[row, base.row_of("kai")]]
+    inputs = generator_inputs(base, [source_font.source("永").frame], [table[0].astype(np.float32)], [None])
+    logits = writer(**{key: torch.from_numpy(values) for key, values in inputs.items()}).contiguous().numpy()
+    style = Style(name.encode(errors="replace").decode(), "own hand", "its owner's samples", "its owner's")
+    return StyleFile(style, weights, inputs | {OUTPUT: logits}, samples)
+
+
+def _comparison(hand: Hand, chars: list[str], samples: Samples) -> Image.Image:
+    written = hand.writer.write(chars, [hand.vector] * len(chars), [None] * len(chars))
+    return sheet({"real": [samples[char] / 255 for char in chars], "generated": [s.frame() / 255 for s in written]})
