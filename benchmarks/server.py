@@ -24,7 +24,7 @@ import ccsdk
 from ccsdk import source_font
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
-from common import rows, side_by_side, table
+from common import rows, run_parts, side_by_side, table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from malformed import malformed_requests, outcome
@@ -195,6 +195,4 @@ def malformed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (idle, clients, ray, overload, losses, malformed)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(sys.argv[1:], idle, clients, ray, overload, losses, malformed)

@@ -1,13 +1,12 @@
 """Speed beside the peers, in one run. Needs the [train] extra, CCSDK_DATA, and an idle machine.
 
-usage: python benchmarks/speed.py [single] [start] [scale] [sizes] [cli] [gpu]
+usage: python benchmarks/speed.py [single] [start] [scale] [sizes] [gpu]
 """
 
 import io
 import os
 import random
 import runpy
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -27,10 +26,9 @@ from ccsdk.pictures import prepare
 from ccsdk_training.evaluation.ocr import OutsideReader
 from ccsdk_training.networks import Translator
 from ccsdk_training.networks.writer import KNOTS
-from common import rows, side_by_side, table
+from common import in_new_process, rows, run_parts, side_by_side, table
 
 HAN = random.Random(0).sample(source_font.han_characters(), 20_000)
-PEAK_MEMORY = "; print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1024)"
 
 
 def paper_generator(device="cpu"):
@@ -84,10 +82,6 @@ def single():
     )
 
 
-def in_new_process(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-
-
 def start():
     programs = {
         "Import numpy, Pillow and onnxruntime": "import numpy, PIL.Image, onnxruntime",
@@ -99,10 +93,7 @@ def start():
     base = next(iter(ms.values()))
     table(
         ("A new process", "ms", "Ratio", "Peak MB"),
-        *(
-            (n, f"{ms[n]:.0f}", f"{ms[n] / base:.1f}x", *in_new_process(code + PEAK_MEMORY))
-            for n, code in programs.items()
-        ),
+        *((n, f"{ms[n]:.0f}", f"{ms[n] / base:.1f}x", *in_new_process(code)) for n, code in programs.items()),
     )
 
 
@@ -124,10 +115,7 @@ def scale():
         }
         lines = []
         for name, job in jobs.items():
-            runs = [
-                (n, *in_new_process(prelude.replace("{}", job, 1).replace("{}", str(n)) + PEAK_MEMORY))
-                for n in (100, 10_000)
-            ]
+            runs = [(n, *in_new_process(prelude.replace("{}", job, 1).replace("{}", str(n)))) for n in (100, 10_000)]
             lines.append((name, *(f"{1000 * float(s) / n:.2f}" for n, s, _ in runs), *(peak for *_, peak in runs)))
     table(("Job", "ms each, 100", "ms each, 10,000", "Peak MB, 100", "Peak MB, 10,000"), *lines)
 
@@ -155,22 +143,6 @@ def sizes():
         ms = side_by_side({"ours": (engine.recognize, files), "peer": (peer, files)}, rounds=3)
         lines.append((name, f"{ms['ours']:.1f}", f"{ms['peer']:.1f}", f"{ms['peer'] / ms['ours']:.1f}x"))
     table(("`recognize`", "ms", "RapidOCR, ms", "Ratio"), *lines)
-
-
-def cli():
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "many").mkdir()
-        for number, row in enumerate(rows("cursive-test")[:3000]):
-            Path(folder, "many", f"{number}.png").write_bytes(row.picture)
-        commands = {
-            "`generate`, 1 character": ["generate", "威", "-o", "a.png"],
-            "`generate`, 500 characters": ["generate", "".join(HAN[:500]), "-o", "b.png"],
-            "`recognize`, 1 file": ["recognize", "a.png"],
-            "`recognize`, 3,000 files": ["recognize", "many", "--json"],
-        }
-        run = partial(subprocess.run, cwd=folder, capture_output=True, check=True)
-        ms = side_by_side({n: (run, [[sys.executable, "-m", "ccsdk", *words]] * 3) for n, words in commands.items()}, 1)
-    table(("Command", "Seconds"), *((name, f"{value / 1000:.2f}") for name, value in ms.items()))
 
 
 def gpu():
@@ -205,6 +177,4 @@ def gpu():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (single, start, scale, sizes, cli, gpu)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(sys.argv[1:], single, start, scale, sizes, gpu)

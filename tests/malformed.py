@@ -60,6 +60,9 @@ def malformed_requests(random, picture):
             top_k=random.choice([None, number()]),
             form=random.randrange(5),
         ),
+        "ReadPage": lambda: pb.ReadPageRequest(
+            picture=any_picture(), direction=random.randrange(6), top_k=random.choice([None, number()])
+        ),
         "ToPrint": lambda: pb.ToPrintRequest(picture=any_picture(), size=number()),
     }
     while True:

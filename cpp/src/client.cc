@@ -67,6 +67,10 @@ v1::RecognizeResponse Client::Recognize(const v1::RecognizeRequest& request) con
   return Call(&Stub::Recognize, request);
 }
 
+v1::ReadPageResponse Client::ReadPage(const v1::ReadPageRequest& request) const {
+  return Call(&Stub::ReadPage, request);
+}
+
 v1::Image Client::ToPrint(const v1::ToPrintRequest& request) const { return Call(&Stub::ToPrint, request); }
 
 v1::ListStylesResponse Client::ListStyles() const { return Call(&Stub::ListStyles, v1::ListStylesRequest()); }

@@ -1,6 +1,7 @@
 """The inputs that calibration, parity checks and golden outputs use."""
 
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -10,11 +11,15 @@ from torch import nn
 
 from ccsdk import source_font
 from ccsdk.backends import Arrays
-from ccsdk.model_folder import BUNDLE, GeneratorModel, Model, PrinterModel, RecognizerModel, read_models
+from ccsdk.model_folder import BUNDLE, DetectorModel, GeneratorModel, Model, PrinterModel, RecognizerModel, read_models
+from ccsdk.page_reading.detection import tile_input
 from ccsdk.pictures import FRAME, fit, network_input
 from ccsdk.writing import generator_inputs
 from ccsdk_training.checkpoint import load_network
 from ccsdk_training.data import sample_frames
+from ccsdk_training.data.composing import compose
+
+_MOST_PAGES = 64
 
 
 def run_torch(network: nn.Module, inputs: Arrays) -> np.ndarray:
@@ -48,6 +53,8 @@ class Samples:
 
     def drawn(self, count: int, seed: int) -> Arrays:
         """Glyphs from the source font or the bundled writer, which are safe to store in a model folder."""
+        if isinstance(self._model, DetectorModel):
+            return {"image": tile_input(_pages(self._model.side, min(count, _MOST_PAGES), seed))}
         if isinstance(self._model, RecognizerModel):
             return self.inputs(_written(self._model.classes, count, seed), seed)
         make = _written if isinstance(self._model, PrinterModel) else _printed
@@ -62,6 +69,8 @@ class Samples:
     def inputs(self, frames: list[np.ndarray], seed: int) -> Arrays:
         """Frames as a batch. A generator's takes each style in turn, with jitter on a third."""
         model = self._model
+        if isinstance(model, DetectorModel):
+            return {"image": network_input(frames, model.side).repeat(3, 1)}
         if not isinstance(model, GeneratorModel):
             return {"image": network_input(frames, model.side)}
         rows = np.resize([model.row_of(style.name) for style in model.styles], len(frames))
@@ -74,6 +83,13 @@ def _printed(chars: str, count: int, seed: int) -> list[np.ndarray]:
     return [
         source_font.source(choices[n]).frame for n in np.random.default_rng(seed).integers(len(choices), size=count)
     ]
+
+
+def _pages(side: int, count: int, seed: int) -> list[np.ndarray]:
+    random = np.random.default_rng(seed)
+    glyphs = cycle((frame, "?") for frame in _printed(source_font.han_characters(), 200, seed))
+    pages = [compose(random, glyphs, random.uniform(16, 44), side, side).pixels for _ in range(count)]
+    return pages if count > 2 else [page & 0xF0 for page in pages]  # A golden input is stored, and grain packs badly.
 
 
 @cache

@@ -21,10 +21,11 @@ from ccsdk.errors import (
 from ccsdk.hand_sheet import template
 from ccsdk.learning import Learnt, learn
 from ccsdk.model_folder import Style
+from ccsdk.page_reading.results import PageCharacter, PageReading
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
-from ccsdk.shared_engine import generate, glyphs, make_font, pages, recognize, styles, write
+from ccsdk.shared_engine import generate, glyphs, make_font, pages, read_page, recognize, styles, write
 
 __version__ = "0.2.0"
 
@@ -38,6 +39,8 @@ __all__ = [
     "InputError",
     "Learnt",
     "ModelError",
+    "PageCharacter",
+    "PageReading",
     "PictureError",
     "Recognition",
     "Report",
@@ -52,6 +55,7 @@ __all__ = [
     "learn",
     "make_font",
     "pages",
+    "read_page",
     "recognize",
     "styles",
     "template",

@@ -7,6 +7,7 @@ import numpy as np
 
 from ccsdk import limits
 from ccsdk.errors import InputError, PictureError, TextError
+from ccsdk.page_reading.results import Direction, PageQuestion
 from ccsdk.reading import Form, Recognition
 
 USUAL_SIZE = 256
@@ -40,6 +41,13 @@ def reading_options(top_k: int, form: Form) -> tuple[int, Form]:
     if form not in get_args(Form):
         raise InputError(f"unknown form {form!r}; choose from {', '.join(get_args(Form))}")
     return limits.whole_number("top_k", top_k, 1, limits.MAX_TOP_K), form
+
+
+def page_question(direction: Direction | None, top_k: int, form: Form, context: bool) -> PageQuestion:
+    if direction not in (None, *get_args(Direction)):
+        raise InputError(f"unknown direction {direction!r:.80}; choose from {', '.join(get_args(Direction))}")
+    top_k = limits.whole_number("top_k", top_k, 1, limits.MAX_PAGE_TOP_K)
+    return PageQuestion(direction, *reading_options(top_k, form), limits.flag("context", context))
 
 
 def is_many(picture: object) -> bool:

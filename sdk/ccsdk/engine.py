@@ -1,4 +1,4 @@
-"""`Engine`: a pair of models on a back end."""
+"""`Engine`: the models, on a back end."""
 
 import logging
 import os
@@ -20,8 +20,11 @@ from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
 from ccsdk.output.raster import draw_glyph
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Out, check_destination, save_products
 from ccsdk.page_job import PageJob
+from ccsdk.page_reading.detection import Detector
+from ccsdk.page_reading.page_reader import read_page
+from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pen import Letter, Made, Order, Pen, fill
-from ccsdk.pictures import Picture, prepare
+from ccsdk.pictures import Picture, load, prepare
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.proofreading import Proofreader, Report, warn_of_doubts
 from ccsdk.reading import Form, Question, Reader, Recognition
@@ -209,6 +212,24 @@ class Engine:
         questions = (Question(picture, f"picture {index}", *options) for index, picture in enumerate(pictures))
         return self._answered(questions)
 
+    def read_page(
+        self,
+        picture: Picture | LoadedPicture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> PageReading:
+        """Finds and reads all the characters in a picture, in reading order. With no writing, the result is empty.
+
+        Args:
+            direction: `columns` (from the right), `rows` or `rows-leftwards`. By default it is detected.
+            context: Whether common words may settle a doubtful character. A sure one is never changed.
+        """
+        question, loaded = arguments.page_question(direction, top_k, form, context), load(picture)
+        with self._backend.explained("failed"):
+            return read_page(loaded, question, self._worker("detector"), self._worker("recognizer"), self._spread)
+
     def to_print(self, picture: Picture | LoadedPicture, size: int = 256) -> Image.Image:
         """Turns a picture of one character, in the model's hand, back into print: `size` x `size`, black on white.
 
@@ -237,11 +258,11 @@ class Engine:
                 self._worker(kind)
 
     def _worker(self, kind: str) -> Any:
-        """The `Reader` or `Writer` for a kind of model."""
+        """The `Reader`, `Writer` or `Detector` for a kind of model."""
         with self._loading:
             if kind not in self._loaded:
                 model = self._bundled_recognizer if kind == "proofreader" else self._models[kind]
-                make = Writer if isinstance(model, GeneratorModel) else Reader
+                make = {"recognizer": Reader, "detector": Detector}.get(model.kind, Writer)
                 self._loaded[kind] = make(cast(Any, model), self._backend.load(model))
             return self._loaded[kind]
 
@@ -259,11 +280,14 @@ class Engine:
             return self._worker("recognizer").read(batch)
 
     def _written(self, orders: Iterator[Order], size: int) -> Iterator[Made]:
-        """The server overrides this and `_answered`, to batch across its clients."""
+        """The server overrides this and the next two, to batch across its clients."""
         return in_batches(self._write, orders, self._glyphs_a_batch(size), self._threads)
 
     def _answered(self, questions: Iterable[Question]) -> Iterator[Recognition | PictureError]:
         return in_batches(self._read, questions, self._backend.batch, self._threads)
+
+    def _spread(self, work: Callable[[Sequence[Any]], list[Any]], items: Iterable[Any]) -> Iterator[Any]:
+        return in_batches(work, items, self._backend.batch, self._threads)
 
     def _glyphs_a_batch(self, size: int) -> int:
         return max(1, min(self._backend.batch, _PIXELS_A_BATCH // size**2))

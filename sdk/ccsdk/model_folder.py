@@ -140,6 +140,13 @@ class RecognizerModel(Model):
         return self.classes[max(self.members[group], key=scores.__getitem__)]
 
 
+@dataclass(frozen=True, kw_only=True)
+class DetectorModel(Model):
+    """Finds the characters on a page."""
+
+    kind: ClassVar[str] = "detector"
+
+
 def read_models(folder: str | os.PathLike[str]) -> dict[str, Model]:
     """The models in a folder, by kind."""
     path = Path(folder).absolute() / MANIFEST
@@ -147,7 +154,9 @@ def read_models(folder: str | os.PathLike[str]) -> dict[str, Model]:
         manifest = json.loads(path.read_bytes())
         if manifest["format"] != FORMAT:
             raise ModelError(f"{str(path)!r} has format {manifest['format']!r}, not {FORMAT}: upgrade ccsdk")
-        kinds = [kind for kind in (GeneratorModel, PrinterModel, RecognizerModel) if kind.kind in manifest]
+        kinds = [
+            kind for kind in (GeneratorModel, PrinterModel, RecognizerModel, DetectorModel) if kind.kind in manifest
+        ]
         if not kinds:
             raise ValueError("it lists no model")
         return {kind.kind: _parse(kind, manifest[kind.kind], path.parent) for kind in kinds}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ccsdk.model_folder import GeneratorModel, Model
+from ccsdk.model_folder import DetectorModel, GeneratorModel, Model
 
 TOLERANCES = {"fp32": 0.001, "fp16": 0.03, "int8": 0.15}
 """For glyphs. A thin stroke that moves by a fifth of a pixel is already 10% different."""
@@ -18,6 +18,12 @@ def differences(model: Model, logits: np.ndarray, expected: np.ndarray) -> np.nd
     """
     if logits.shape != expected.shape or not np.isfinite(logits).all():
         return np.full(len(expected), np.inf)
+    if isinstance(model, DetectorModel):
+        # It is judged where it finds a character: elsewhere its maps mean nothing.
+        weight = np.maximum(*(0.5 + 0.5 * np.tanh(values[:, :1] / 2) for values in (logits, expected))) ** 2
+        return (np.abs(logits - expected)[:, :5].mean(1, keepdims=True) * weight).sum((1, 2, 3)) / (
+            weight.sum((1, 2, 3)) + 2
+        )
     got, wanted = (values.reshape(len(values), -1).astype(np.float32) for values in (logits, expected))
     if isinstance(model, GeneratorModel):
         ink, wanted_ink = (0.5 + 0.5 * np.tanh(values / 2) for values in (got, wanted))

@@ -36,6 +36,7 @@ if TYPE_CHECKING:  # Type checkers and editors see bound methods, overloads and 
     make_font = Engine().make_font
     glyphs = Engine().glyphs
     recognize = Engine().recognize
+    read_page = Engine().read_page
     styles = Engine().styles
 else:
     generate = _on_shared_engine(Engine.generate)
@@ -44,4 +45,5 @@ else:
     make_font = _on_shared_engine(Engine.make_font)
     glyphs = _on_shared_engine(Engine.glyphs)
     recognize = _on_shared_engine(Engine.recognize)
+    read_page = _on_shared_engine(Engine.read_page)
     styles = _on_shared_engine(Engine.styles)

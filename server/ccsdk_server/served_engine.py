@@ -110,6 +110,9 @@ class ServedEngine(Engine):
             batcher, batch = (self._heavy, 1) if heavy else (self._light, self._backend.batch)
             yield from self._queued(batcher, self._reading, run, batch)
 
+    def _spread(self, work: Work, items: Iterable[Any]) -> Iterator[Any]:
+        return self._queued(self._light, work, items, self._backend.batch)
+
     def _queued(self, batcher: Batcher, work: Work, items: Iterable[Any], batch: int) -> Iterator[Any]:
         assert self._call is not None
         return in_batches(partial(batcher.run, work, call=self._call), items, batch, batcher.lanes)

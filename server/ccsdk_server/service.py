@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -19,7 +19,7 @@ from ccsdk.page_job import PageJob
 from ccsdk.pen import Pen
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.reading import Form, Recognition
-from ccsdk.remote.wire import FORMS, LIMITS, MODES, SERVICE, report_message
+from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, FORMS, LIMITS, MODES, SERVICE, report_message
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk_server.calls import Call, overloaded
 from ccsdk_server.served_engine import ServedEngine
@@ -27,6 +27,7 @@ from ccsdk_server.served_engine import ServedEngine
 _PICTURE = "the picture"
 _INVALID_ARGUMENT = 3
 _PART_BYTES = 2**20
+_BYTES_A_PAGE_PIXEL = 3
 _BYTES_AN_OUTLINE = 5000  # Traced, and compiled into a file.
 _FORM_NAMES: dict[int, Form] = {pb.FORM_UNSPECIFIED: "written", **{number: name for name, number in FORMS.items()}}
 _MOST_PIXELS_IN_HAND = 4 * LIMITS.output_pixels
@@ -42,6 +43,7 @@ class Service:
             "MakeFont": self._make_font,
             "StreamGlyphs": self._stream_glyphs,
             "Recognize": self._recognize,
+            "ReadPage": self._read_page,
             "ToPrint": self._to_print,
             "ListStyles": self._list_styles,
             "Describe": self._describe,
@@ -99,8 +101,7 @@ class Service:
             raise InputError(f"a request must have from 1 to {LIMITS.pictures:,} pictures, not {count:,}")
         if count * top_k > LIMITS.candidates:
             raise InputError(f"pictures times top_k may be at most {LIMITS.candidates:,}, not {count * top_k:,}")
-        if request.form not in _FORM_NAMES:
-            raise InputError(f"unknown form {request.form}")
+        form = _named("form", _FORM_NAMES, request.form)
         faults: dict[int, PictureError] = {}
 
         def opened() -> Iterator[Any]:
@@ -111,10 +112,27 @@ class Service:
                 except PictureError as error:
                     faults[index] = error
 
-        read = self._engine.for_call(call).iter_recognize(opened(), top_k, _FORM_NAMES[request.form])
+        read = self._engine.for_call(call).iter_recognize(opened(), top_k, form)
         readings = iter([_reading(answer) for answer in read])
         yield pb.RecognizeResponse(
             readings=[_reading(faults[n]) if n in faults else next(readings) for n in range(count)]
+        )
+
+    def _read_page(self, request: pb.ReadPageRequest, call: Call) -> Iterator[pb.ReadPageResponse]:
+        direction, form = (
+            _named("direction", DIRECTION_NAMES, request.direction),
+            _named("form", _FORM_NAMES, request.form),
+        )
+        picture, top_k, context = (
+            _opened(request.picture),
+            _given(request, "top_k", 5),
+            _given(request, "context", True),
+        )
+        with self._holding(min(_BYTES_A_PAGE_PIXEL * picture.area, _MOST_PIXELS_IN_HAND)):
+            page = self._engine.for_call(call).read_page(picture, direction, top_k, form, context)
+        columns = [[pb.PageCharacter(candidates=_candidates(c), box=c.box) for c in column] for column in page.columns]
+        yield pb.ReadPageResponse(
+            text=page.text, direction=DIRECTIONS[page.direction], columns=[pb.Column(characters=c) for c in columns]
         )
 
     def _to_print(self, request: pb.ToPrintRequest, call: Call) -> Iterator[pb.Image]:
@@ -157,6 +175,12 @@ def _size_and_encoding(request: pb.GenerateRequest | pb.ToPrintRequest) -> int:
 
 def _given(request: Any, name: str, default: Any = None) -> Any:
     return getattr(request, name) if request.HasField(name) else default
+
+
+def _named(field: str, names: Mapping[int, Any], number: int) -> Any:
+    if number not in names:
+        raise InputError(f"unknown {field} {number}")
+    return names[number]
 
 
 def _page_job(request: pb.GenerateRequest, extension: str | None = None) -> PageJob:
@@ -213,4 +237,8 @@ def _reading(answer: Recognition | PictureError) -> pb.Reading:
     if isinstance(answer, PictureError):
         cause = str(answer).removeprefix(f"{_PICTURE}: ")[:500]
         return pb.Reading(failure=pb.Failure(code=_INVALID_ARGUMENT, error=type(answer).__name__, message=cause))
-    return pb.Reading(candidates=[pb.Candidate(character=c.char, confidence=c.confidence) for c in answer.candidates])
+    return pb.Reading(candidates=_candidates(answer))
+
+
+def _candidates(answer: Recognition) -> list[pb.Candidate]:
+    return [pb.Candidate(character=c.char, confidence=c.confidence) for c in answer.candidates]

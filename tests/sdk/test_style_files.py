@@ -71,7 +71,10 @@ def test_what_users_have_stored_or_printed_still_fits(parsed):
     """If this fails, keep the old graph or the old sheets beside the new ones."""
     tensors = sorted((name, tensor.shape) for name, tensor in parsed.weights.items())
     sheets = hand_sheet.CHARACTERS, hand_sheet.box_corner(99), hand_sheet.marker_corners(2).tolist()
-    assert [hashlib.sha256(ascii(it).encode()).hexdigest()[:12] for it in (tensors, sheets)] == ["38aed6e6fcf9", ""]
+    assert [hashlib.sha256(ascii(it).encode()).hexdigest()[:12] for it in (tensors, sheets)] == [
+        "38aed6e6fcf9",
+        "e2ad7d72d58b",
+    ]
 
 
 def test_a_font_has_the_owners_own_samples(engine, style_file, parsed, tmp_path):

@@ -62,6 +62,9 @@ def parser() -> argparse.ArgumentParser:
     )
     rcgan.add_argument("--width", type=_number(int, 4, 128), metavar="N", help="paper only: the first layer's channels")
 
+    detector = command("detector", "Train the network that finds characters, on pages composed from the data.", _train)
+    _add_training_options(detector, "detector")
+
     evaluate = command("evaluate", "Measure a checkpoint or a model folder, and draw what it does.", _evaluate)
     evaluate.add_argument("model", nargs="?", default="bundle", metavar="RUN", help="what to measure (default: bundle)")
     evaluate.add_argument(
@@ -118,8 +121,8 @@ def options_from(arguments: argparse.Namespace) -> Options:
     options = replace(preset, **given)
     if options.command == "rcgan" and options.preset == "compact" and (options.side, options.width) != (preset.side, 0):
         raise InputError("--side and --width are for --preset paper; the compact writer has one size")
-    if options.command == "em6" and options.preset != "compact" and options.radical_weight:
-        raise InputError("of the recognisers, only the compact one has a radical loss")
+    if options.command != "rcgan" and not preset.radical_weight and options.radical_weight:
+        raise InputError("of the networks that read, only the compact recogniser has a radical loss")
     if options.command == "em6" and options.batch_size < 2:
         raise InputError("batch norm needs a --batch-size of 2 or more")
     return options

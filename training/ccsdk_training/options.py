@@ -49,6 +49,11 @@ PRESETS = {
         ),
         **{name: replace(_EM6, preset=name) for name in PAPER_RECOGNIZERS},
     },
+    "detector": {
+        "compact": Options(
+            command="detector", preset="compact", steps=10_000, batch_size=12, learning_rate=3e-3, side=160
+        )
+    },
     "rcgan": {
         "compact": Options(
             command="rcgan",

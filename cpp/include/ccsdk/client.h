@@ -40,6 +40,7 @@ class Client {
   void Write(const v1::WriteRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const;
   void MakeFont(const v1::FontRequest& request, const std::function<void(const v1::FilePart&)>& on_part) const;
   v1::RecognizeResponse Recognize(const v1::RecognizeRequest& request) const;
+  v1::ReadPageResponse ReadPage(const v1::ReadPageRequest& request) const;
   v1::Image ToPrint(const v1::ToPrintRequest& request) const;
   v1::ListStylesResponse ListStyles() const;
   v1::DescribeResponse Describe() const;

@@ -1,9 +1,13 @@
 """Options that several commands take."""
 
 import argparse
+from pathlib import Path
+from typing import get_args
 
 from ccsdk.backends import BACKENDS
 from ccsdk.engine import DEFAULT_STYLE, Engine
+from ccsdk.pictures import pictures_in
+from ccsdk.reading import Form
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +26,22 @@ def add_style_options(parser: argparse.ArgumentParser) -> None:
         "-s", "--style", help=f"a name from `ccsdk styles`, or a .ccstyle file (default: {DEFAULT_STYLE})"
     )
     parser.add_argument("--no-check", dest="check", action="store_false", help="do not read the glyphs back")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a picture, a folder to search, or - for standard input"
+    )
+    parser.add_argument("-k", "--top-k", type=int, default=5, metavar="K", help="how many candidates (default: 5)")
+    parser.add_argument(
+        "--form", choices=get_args(Form), default="written", help="how to spell the answer (default: as written)"
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON list")
+
+
+def picture_paths(arguments: argparse.Namespace) -> list[Path]:
+    """A folder with no pictures stays in the list, to be reported like any bad file."""
+    return [file for path in arguments.paths for file in (path.is_dir() and pictures_in(path)) or [path]]
 
 
 def open_engine(arguments: argparse.Namespace) -> Engine:

@@ -12,30 +12,20 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import get_args
 
-from ccsdk.cli.options import add_engine_options, open_engine
+from ccsdk.cli.options import add_engine_options, add_reading_options, open_engine, picture_paths
 from ccsdk.cli.running import FAILED, printable, progress_bar
 from ccsdk.errors import PictureError
-from ccsdk.pictures import pictures_in
-from ccsdk.reading import Form, Recognition
+from ccsdk.reading import Recognition
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="+", type=Path, metavar="PATH", help="a picture, a folder to search, or - for standard input"
-    )
-    parser.add_argument("-k", "--top-k", type=int, default=5, metavar="K", help="how many candidates (default: 5)")
-    parser.add_argument(
-        "--form", choices=get_args(Form), default="written", help="how to spell the answer (default: as written)"
-    )
-    parser.add_argument("--json", action="store_true", help="print a JSON list instead of a table")
+    add_reading_options(parser)
     add_engine_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # A folder with no pictures stays in the list, and is reported like any bad file.
-    paths = [file for path in arguments.paths for file in (path.is_dir() and pictures_in(path)) or [path]]
+    paths = picture_paths(arguments)
     pictures = (sys.stdin.buffer if str(path) == "-" else path for path in paths)
     answers = open_engine(arguments).iter_recognize(pictures, arguments.top_k, arguments.form)
     failed, table_started = False, False

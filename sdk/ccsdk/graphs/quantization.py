@@ -4,13 +4,15 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import onnx
+from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
 from ccsdk.backends import Arrays
 from ccsdk.graphs.channels_last import rewrite_pixel_shuffles
 
-_FEWEST_FILTERS = 8
+_FEWEST_FILTERS, _LARGE = 8, 4096
 
 
 class _Batches(quantization.CalibrationDataReader):
@@ -40,6 +42,18 @@ def quantize(model: onnx.ModelProto, batches: Iterable[Arrays], path: Path) -> N
         )
     finally:
         logging.disable(logging.NOTSET)
+    onnx.save(_halved(onnx.load(path)), path)
+
+
+def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Stores the larger FP32 weights in FP16, where that loses nothing. The runtime widens them once, as it loads."""
+    for tensor in model.graph.initializer:
+        values = numpy_helper.to_array(tensor)
+        if values.dtype == np.float32 and values.size > _LARGE and (values == values.astype(np.float16)).all():
+            name = tensor.name
+            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}_fp16"))
+            model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    return model
 
 
 def _feature_nodes(graph: onnx.GraphProto) -> list[onnx.NodeProto]:

@@ -12,6 +12,7 @@ from ccsdk.engine import StyleName
 from ccsdk.errors import PictureError, ServerError
 from ccsdk.model_folder import Style
 from ccsdk.output.saving import PAGE_FORMATS, Out, Product, Saving, check_destination
+from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pictures import Picture
 from ccsdk.proofreading import Report, warn_of_doubts
 from ccsdk.reading import Form, Recognition
@@ -120,6 +121,17 @@ class AsyncClient:
         self, pictures: Iterable[Picture], top_k: int = 5, form: Form = "written"
     ) -> AsyncIterator[Recognition | PictureError]:
         return self._read(messages.reading(pictures, top_k, form), at_hand=False)
+
+    async def read_page(
+        self,
+        picture: Picture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> PageReading:
+        exchange = await asyncio.to_thread(messages.page_question, picture, direction, top_k, form, context)
+        return messages.page_reading(await self._call(exchange))
 
     async def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
         return messages.image(await self._call(await asyncio.to_thread(messages.printing, picture, size)))

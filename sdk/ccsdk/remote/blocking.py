@@ -13,6 +13,7 @@ from ccsdk.errors import PictureError, ServerError
 from ccsdk.font_job import FontJob
 from ccsdk.model_folder import Style
 from ccsdk.output.saving import PAGE_FORMATS, Out, Product, check_destination, save_products
+from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pictures import Picture
 from ccsdk.proofreading import Report, warn_of_doubts
 from ccsdk.reading import Form, Recognition
@@ -136,6 +137,16 @@ class Client:
         self, pictures: Iterable[Picture], top_k: int = 5, form: Form = "written"
     ) -> Iterator[Recognition | PictureError]:
         return self._read(messages.reading(pictures, top_k, form))
+
+    def read_page(
+        self,
+        picture: Picture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> PageReading:
+        return messages.page_reading(self._call(messages.page_question(picture, direction, top_k, form, context)))
 
     def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
         return messages.image(self._call(messages.printing(picture, size)))

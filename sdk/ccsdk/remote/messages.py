@@ -17,11 +17,12 @@ from ccsdk.layout.text import cleaned
 from ccsdk.model_folder import Style
 from ccsdk.output.saving import FONT_FORMATS, Out, Product, check_destination, spool
 from ccsdk.page_job import PageJob
+from ccsdk.page_reading.results import Direction, PageCharacter, PageReading
 from ccsdk.pictures.loading import LoadedPicture, Picture, name_and_content
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Form, Recognition
 from ccsdk.remote.exchange import Exchange
-from ccsdk.remote.wire import ERRORS, FORMS, LIMITS, MODES
+from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES
 from ccsdk.style_file import digest, is_style_path, read_content, version_of
 from ccsdk.v1 import calligraphy_pb2 as pb
 
@@ -65,6 +66,21 @@ def font_of(
 def printing(picture: Picture, size: int) -> Exchange:
     size, (_, message) = arguments.checked_size(size), _picture(picture, "the picture")
     return Exchange("ToPrint", pb.ToPrintRequest(size=size, picture=message, encoding=pb.ENCODING_RAW))
+
+
+def page_question(picture: Picture, direction: Direction | None, top_k: int, form: Form, context: bool) -> Exchange:
+    direction, top_k, form, context = arguments.page_question(direction, top_k, form, context)
+    options: Options = {"direction": DIRECTIONS[direction], "top_k": top_k, "form": FORMS[form], "context": context}
+    return Exchange("ReadPage", pb.ReadPageRequest(picture=_picture(picture, "the picture")[1], **options))
+
+
+def page_reading(response: pb.ReadPageResponse) -> PageReading:
+    def character(message: pb.PageCharacter) -> PageCharacter:
+        left, top, right, bottom = message.box
+        return PageCharacter(*_ranked(message.candidates), (left, top, right, bottom))
+
+    columns = [list(map(character, column.characters)) for column in response.columns]
+    return PageReading(DIRECTION_NAMES[response.direction], columns)
 
 
 def image(message: pb.Image) -> Image.Image:
@@ -199,5 +215,9 @@ def _answer(name: str, reading: pb.Reading) -> Recognition | PictureError:
     if reading.HasField("failure"):
         kind = ERRORS.get(reading.failure.error, PictureError)
         return (kind if issubclass(kind, PictureError) else PictureError)(f"{name}: {reading.failure.message}")
-    candidates = [Candidate(candidate.character, candidate.confidence) for candidate in reading.candidates]
-    return Recognition(candidates[0].char, candidates[0].confidence, candidates)
+    return Recognition(*_ranked(reading.candidates))
+
+
+def _ranked(messages: Iterable[pb.Candidate]) -> tuple[str, float, list[Candidate]]:
+    candidates = [Candidate(candidate.character, candidate.confidence) for candidate in messages]
+    return candidates[0].char, candidates[0].confidence, candidates

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from ccsdk import errors
 from ccsdk.limits import MAX_PICTURE_PIXELS
+from ccsdk.page_reading.results import Direction
 from ccsdk.proofreading import VERDICTS
 from ccsdk.reading import Form
 from ccsdk.v1 import calligraphy_pb2 as pb
@@ -25,6 +26,13 @@ LIMITS = pb.Limits(
 )
 
 FORMS = dict(zip(get_args(Form), (pb.FORM_WRITTEN, pb.FORM_SIMPLIFIED, pb.FORM_TRADITIONAL), strict=True))
+DIRECTIONS = {
+    None: pb.DIRECTION_UNSPECIFIED,
+    **dict(
+        zip(get_args(Direction), (pb.DIRECTION_COLUMNS, pb.DIRECTION_ROWS, pb.DIRECTION_ROWS_LEFTWARDS), strict=True)
+    ),
+}
+DIRECTION_NAMES: dict[int, Any] = {number: name for name, number in DIRECTIONS.items()}
 MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 ERRORS: dict[str, type[errors.CcsdkError]] = {
     name: kind

@@ -19,6 +19,13 @@ class Form(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FORM_WRITTEN: _ClassVar[Form]
     FORM_SIMPLIFIED: _ClassVar[Form]
     FORM_TRADITIONAL: _ClassVar[Form]
+
+class Direction(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    DIRECTION_UNSPECIFIED: _ClassVar[Direction]
+    DIRECTION_COLUMNS: _ClassVar[Direction]
+    DIRECTION_ROWS: _ClassVar[Direction]
+    DIRECTION_ROWS_LEFTWARDS: _ClassVar[Direction]
 ENCODING_UNSPECIFIED: Encoding
 ENCODING_PNG: Encoding
 ENCODING_RAW: Encoding
@@ -26,6 +33,10 @@ FORM_UNSPECIFIED: Form
 FORM_WRITTEN: Form
 FORM_SIMPLIFIED: Form
 FORM_TRADITIONAL: Form
+DIRECTION_UNSPECIFIED: Direction
+DIRECTION_COLUMNS: Direction
+DIRECTION_ROWS: Direction
+DIRECTION_ROWS_LEFTWARDS: Direction
 
 class Image(_message.Message):
     __slots__ = ("width", "height", "encoding", "data", "channels", "report")
@@ -224,6 +235,44 @@ class Candidate(_message.Message):
     character: str
     confidence: float
     def __init__(self, character: _Optional[str] = ..., confidence: _Optional[float] = ...) -> None: ...
+
+class ReadPageRequest(_message.Message):
+    __slots__ = ("picture", "direction", "top_k", "form", "context")
+    PICTURE_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    TOP_K_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    picture: Picture
+    direction: Direction
+    top_k: int
+    form: Form
+    context: bool
+    def __init__(self, picture: _Optional[_Union[Picture, _Mapping]] = ..., direction: _Optional[_Union[Direction, str]] = ..., top_k: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., context: _Optional[bool] = ...) -> None: ...
+
+class ReadPageResponse(_message.Message):
+    __slots__ = ("text", "direction", "columns")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    direction: Direction
+    columns: _containers.RepeatedCompositeFieldContainer[Column]
+    def __init__(self, text: _Optional[str] = ..., direction: _Optional[_Union[Direction, str]] = ..., columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ...) -> None: ...
+
+class Column(_message.Message):
+    __slots__ = ("characters",)
+    CHARACTERS_FIELD_NUMBER: _ClassVar[int]
+    characters: _containers.RepeatedCompositeFieldContainer[PageCharacter]
+    def __init__(self, characters: _Optional[_Iterable[_Union[PageCharacter, _Mapping]]] = ...) -> None: ...
+
+class PageCharacter(_message.Message):
+    __slots__ = ("candidates", "box")
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    candidates: _containers.RepeatedCompositeFieldContainer[Candidate]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., box: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ToPrintRequest(_message.Message):
     __slots__ = ("picture", "size", "encoding")

@@ -59,6 +59,11 @@ class CalligraphyStub:
                 request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeRequest.SerializeToString,
                 response_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeResponse.FromString,
                 _registered_method=True)
+        self.ReadPage = channel.unary_unary(
+                '/ccsdk.v1.Calligraphy/ReadPage',
+                request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageRequest.SerializeToString,
+                response_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageResponse.FromString,
+                _registered_method=True)
         self.ToPrint = channel.unary_unary(
                 '/ccsdk.v1.Calligraphy/ToPrint',
                 request_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.ToPrintRequest.SerializeToString,
@@ -114,6 +119,13 @@ class CalligraphyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadPage(self, request, context):
+        """Finds and reads all the characters in a picture, in reading order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ToPrint(self, request, context):
         """Turns one character in the model's hand back into print. Only a model that was trained both ways can.
         """
@@ -162,6 +174,11 @@ def add_CalligraphyServicer_to_server(servicer, server):
                     servicer.Recognize,
                     request_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeRequest.FromString,
                     response_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeResponse.SerializeToString,
+            ),
+            'ReadPage': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadPage,
+                    request_deserializer=ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageRequest.FromString,
+                    response_serializer=ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageResponse.SerializeToString,
             ),
             'ToPrint': grpc.unary_unary_rpc_method_handler(
                     servicer.ToPrint,
@@ -314,6 +331,33 @@ class Calligraphy:
             '/ccsdk.v1.Calligraphy/Recognize',
             ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeRequest.SerializeToString,
             ccsdk_dot_v1_dot_calligraphy__pb2.RecognizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ccsdk.v1.Calligraphy/ReadPage',
+            ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageRequest.SerializeToString,
+            ccsdk_dot_v1_dot_calligraphy__pb2.ReadPageResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -21,10 +21,10 @@ def clutter_frames(count: int, seed: int) -> Iterator[np.ndarray]:
 def _endless_frames(random: np.random.Generator) -> Iterator[np.ndarray]:
     while True:
         with suppress(PictureError):
-            yield from (view.frame for view in islice(views(load(_photograph(random))), 2))
+            yield from (view.frame for view in islice(views(load(photograph(random))), 2))
 
 
-def _photograph(random: np.random.Generator) -> np.ndarray:
+def photograph(random: np.random.Generator) -> np.ndarray:
     """Overlapping objects and stripes on a fractal texture, which has much the statistics of a real scene."""
     scene: np.ndarray = np.zeros((_SIDE, _SIDE), np.float32)
     for _ in range(random.choice([0, 0, 2, 5, 15, 60])):

@@ -1,0 +1,1 @@
+"""Reads a whole page: finds its characters, puts them in order, and has the recogniser read each."""
