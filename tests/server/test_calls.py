@@ -45,7 +45,7 @@ def test_writing(client, engine):
         assert client.glyphs(*arguments) == engine.glyphs(*arguments)
     assert client.styles() == engine.styles()
     assert (client.backend, client.device) == (engine.backend, engine.device)
-    assert {model.kind for model in client.describe().models} == {"generator", "recognizer"}
+    assert {model.kind for model in client.describe().models} == {"generator", "recognizer", "detector"}
 
 
 def test_pages_and_files(client, engine, tmp_path):
@@ -106,6 +106,17 @@ def test_reading(client, engine, tmp_path):
     assert client.recognize([]) == []
 
 
+def test_a_page(client, engine, server):
+    async def awaited():
+        async with ccsdk.connect_async(server.address) as other:
+            return await other.read_page(page, "rows", 2, "simplified", context=False)
+
+    page = engine.generate("春眠不覺曉處處聞啼鳥", size=64, direction="columns", wrap=5, paper="tan")
+    assert client.read_page(page) == engine.read_page(page) != engine.read_page(page, "rows")
+    assert asyncio.run(awaited()) == engine.read_page(page, "rows", 2, "simplified", context=False)
+    assert client.read_page(Image.new("L", (300, 300), 255)).columns == []
+
+
 def test_a_ten_megabyte_photo(client, engine):
     page = np.asarray(engine.generate("永", "running", 3500).convert("RGB")) * np.float32(0.7)
     grainy = page + 40 * np.random.default_rng(0).random(page.shape, np.float32)
@@ -125,6 +136,8 @@ def test_a_ten_megabyte_photo(client, engine):
         lambda it: it.generate("永和", wrap=1, lines=1),
         lambda it: it.pages("永", ink="mud"),
         lambda it: it.write("永", "a.doc"),
+        lambda it: it.read_page(b"junk"),
+        lambda it: it.read_page(b"junk", "up"),
         lambda it: it.make_font("a.ttf", charset="jis"),
         lambda it: it.generate("永", size=0),
         lambda it: it.generate("永", seed=-1),

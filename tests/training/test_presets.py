@@ -60,6 +60,15 @@ def test_the_compact_writer(one_hand, tmp_path):
         engine.to_print(one_hand / "山.png")
 
 
+def test_the_detector(six_characters, tmp_path):
+    run = tmp_path / "run"
+    assert train("detector", "--data", six_characters, "--steps", 200, "--batch-size", 4, "--out", run) == 0
+    assert all(falls(run, name) for name in ("middle", "box"))
+    engine = exported(run)
+    page = engine.generate(CHARS * 3, "kai", 60, direction="columns", wrap=6, spacing=0.2)
+    assert set(engine.read_page(page).text) >= set(CHARS)
+
+
 def test_the_papers_generator_runs_both_ways(one_hand, tmp_path):
     run, budget = tmp_path / "run", ["--steps", 200, "--learning-rate", 6e-4, "--radical-weight", 0.02]
     budget += ["--width", 16, "--batch-size", 2]  # With less, whether it draws anything depends on rounding.

@@ -1,0 +1,56 @@
+"""Reads what is in a box on the page."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ccsdk.page_reading.cutting import OTHERS, cut
+from ccsdk.page_reading.detection import Pyramid
+from ccsdk.page_reading.results import PageQuestion
+from ccsdk.pictures import View
+from ccsdk.reading import Reader, Recognition, Scores
+
+Proposal = tuple[np.ndarray, float, bool]
+"""A box, the detector's score for it, and whether its ink is light."""
+
+_READING_WEIGHT = 0.27
+_NO_NEED_TO_CUT_AGAIN = 0.7
+_FEWEST_CANDIDATES = 8
+
+
+class Read(NamedTuple):
+    box: np.ndarray
+    score: float
+    answer: Recognition
+    groups: list[str]
+    """The simplified form of each candidate."""
+
+    @property
+    def worth(self) -> float:
+        return self.score * self.answer.confidence**_READING_WEIGHT
+
+
+def read_boxes(
+    pyramid: Pyramid, reader: Reader, question: PageQuestion, batch: Sequence[Proposal]
+) -> list[Read | None]:
+    frames = [cut(pyramid, box, light_ink) for box, _, light_ink in batch]
+    scored = iter(reader.score([View(frame, 1, 1) for frame in frames if frame is not None]))
+    reads: list[Read | None] = []
+    for (box, score, light_ink), frame in zip(batch, frames, strict=True):
+        if frame is None:
+            reads.append(None)
+            continue
+        scores, count = next(scored), max(question.top_k, _FEWEST_CANDIDATES)
+        if scores.confidence < _NO_NEED_TO_CUT_AGAIN:
+            again = (cut(pyramid, box, light_ink, knife) for knife in OTHERS)
+            scores = _pooled([scores, *reader.score([View(other, 1, 1) for other in again if other is not None])])
+        groups = [candidate.char for candidate in reader.answer(scores, count, "simplified").candidates]
+        reads.append(Read(box, score, reader.answer(scores, count, question.form), groups))
+    return reads
+
+
+def _pooled(cuts: list[Scores]) -> Scores:
+    weights = [scores.confidence for scores in cuts]
+    forms, groups = (np.average([scores[part] for scores in cuts], 0, weights) for part in (0, 1))
+    return Scores(forms, groups, groups.max())
