@@ -9,6 +9,7 @@ import random
 import runpy
 import sys
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -27,6 +28,8 @@ from ccsdk_training.evaluation.ocr import OutsideReader
 from ccsdk_training.networks import Translator
 from ccsdk_training.networks.writer import KNOTS
 from common import in_new_process, rows, run_parts, side_by_side, table
+
+warnings.simplefilter("ignore", ccsdk.DoubtfulGlyphWarning)
 
 HAN = random.Random(0).sample(source_font.han_characters(), 20_000)
 

@@ -95,7 +95,7 @@ class Engine:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool = True,
+        check: bool | None = None,
         progress: Progress = None,
         **layout: Any,
     ) -> Image.Image:
@@ -107,6 +107,7 @@ class Engine:
             size: The side of a character's cell, from 16 to 4,096. By default 256, or 300 dpi on a `paper_size`.
             seed: None gives the style's standard forms. A number gives a variation, the same one each time.
             check: Whether to read each glyph back, and redraw a doubtful one. The picture's `info` has the findings.
+                By default that is done for all but a lone character, which is wanted quickly.
             progress: Called once for each character as it is drawn.
             layout: `preset`, `direction`, `wrap`, `ink`, `paper` and the other fields of `Layout`.
         """
@@ -300,7 +301,10 @@ class Engine:
         seed, check = arguments.checked_seed(seed), limits.flag("check", check)
         return Pen(self._hand(style), self._written, seed=seed, check=check, **options)
 
-    def _page_pen(self, job: PageJob, style: StyleName, seed: int | None, check: bool, progress: Progress) -> Pen:
+    def _page_pen(
+        self, job: PageJob, style: StyleName, seed: int | None, check: bool | None, progress: Progress
+    ) -> Pen:
+        check = len(job) > 1 if check is None else check
         suited = PRESET_STYLES.get(job.layout.preset or "")
         if style is None and any(known.name == suited for known in self._generator.styles):
             style = suited

@@ -12,7 +12,7 @@ from ccsdk.backends.contract import OUTPUT, Network
 from ccsdk.errors import ModelError
 from ccsdk.model_folder import GeneratorModel, Style
 from ccsdk.pictures.framing import network_input
-from ccsdk.shapes import Shape
+from ccsdk.shapes import PRINTED_WEIGHT, Shape
 
 Variation = tuple[int, ...] | None
 """What seeds a glyph's jitter, or None for the standard form."""
@@ -79,7 +79,9 @@ class Hand:
     @cached_property
     def weight(self) -> float:
         """The mean width of its strokes, in ems."""
-        return self.writer.write("和", [self.vector], [None])[0].weight
+        source = source_font.source("和")
+        (logits,) = self.writer.logits([source.frame], [self.vector], [None])
+        return Shape.framed(logits, source).weight or PRINTED_WEIGHT
 
     def nearer_print(self, share: float) -> np.ndarray:
         """Its vector, moved that share of the way to `kai`, or to the mean hand of a model that has no `kai`."""

@@ -84,9 +84,11 @@ class ServedEngine(Engine):
     def queued_print(self, picture: LoadedPicture, size: int) -> Image.Image:
         return next(self._queued(self._heavy, lambda _: [self.to_print(picture, size)], [None], 1))
 
-    def pen(self, job: PageJob | FontJob, style: str | None, seed: int | None, check: bool) -> Pen:
+    def pen(self, job: PageJob | FontJob, style: str | None, seed: int | None, check: bool | None) -> Pen:
         return (
-            self._page_pen(job, style, seed, check, None) if isinstance(job, PageJob) else self._pen(style, check=check)
+            self._page_pen(job, style, seed, check, None)
+            if isinstance(job, PageJob)
+            else self._pen(style, check=bool(check))
         )
 
     def _hand(self, style: StyleName) -> Hand:

@@ -61,7 +61,7 @@ class Service:
         job = _page_job(request)
         job.check_single()
         with self._holding(job.pixels):
-            yield _encoded(next(job.images(self._pen(job, request, call))), request.encoding)
+            yield _encoded(next(job.images(self._pen(job, request, call, None))), request.encoding)
 
     def _write(self, request: pb.WriteRequest, call: Call) -> Iterator[pb.FilePart]:
         job = _page_job(request.writing, _format(request.format, PAGE_FORMATS))
@@ -85,9 +85,17 @@ class Service:
             for glyph in self._writer(writing, call, request.skip).iter_glyphs(text, style, size, seed, check=check):
                 yield _encoded(glyph, writing.encoding)
 
-    def _pen(self, job: PageJob | FontJob, request: pb.GenerateRequest | pb.FontRequest, call: Call) -> Pen:
+    def _pen(
+        self,
+        job: PageJob | FontJob,
+        request: pb.GenerateRequest | pb.FontRequest,
+        call: Call,
+        usual_check: bool | None = True,
+    ) -> Pen:
         seed = _given(request, "seed") if isinstance(request, pb.GenerateRequest) else None
-        return self._writer(request, call).pen(job, _given(request, "style"), seed, _given(request, "check", True))
+        return self._writer(request, call).pen(
+            job, _given(request, "style"), seed, _given(request, "check", usual_check)
+        )
 
     def _writer(self, request: pb.GenerateRequest | pb.FontRequest, call: Call, skip: int = 0) -> ServedEngine:
         engine = self._engine.for_call(call, skip)

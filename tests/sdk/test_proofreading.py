@@ -16,12 +16,13 @@ def slips(monkeypatch):
 
 
 def test_a_wrong_glyph_is_redrawn(engine, slips):
-    glyph = engine.generate("永")
+    glyph = engine.generate("永", check=True)
     assert (engine.recognize(glyph).char, glyph.info) == ("永", {"redrawn": "永"})
 
 
-def test_the_check_can_be_turned_off(engine, slips):
-    glyph = engine.generate("永", check=False)
+@pytest.mark.parametrize("check", [False, None])
+def test_the_check_can_be_turned_off_and_is_for_a_lone_character(engine, slips, check):
+    glyph = engine.generate("永", check=check)
     assert (engine.recognize(glyph).char, glyph.info) == ("水", {})
 
 
@@ -37,4 +38,4 @@ def test_a_users_own_recogniser_does_not_judge(tmp_path):
     def scramble(manifest):
         manifest["recognizer"]["classes"] = manifest["recognizer"]["classes"][::-1]
 
-    assert ccsdk.Engine(bundle_copy(tmp_path, ["recognizer"], change=scramble), "cpu").generate("永").info == {}
+    assert ccsdk.Engine(bundle_copy(tmp_path, ["recognizer"], change=scramble), "cpu").generate("永和").info == {}

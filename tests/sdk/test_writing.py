@@ -27,7 +27,7 @@ def test_the_first_example_works_without_torch(tmp_path):
 @pytest.mark.parametrize("style", STYLES)
 def test_every_style_is_legible_and_its_own(engine, style):
     text = "威永和春風書"
-    glyphs = engine.glyphs(text, style)
+    glyphs = engine.glyphs(text, style, check=False)
     assert "".join(result.char for result in engine.recognize(glyphs)) == text
     assert all(overlap(glyphs[0], engine.generate("威", other)) < 0.9 for other in STYLES if other != style)
 

@@ -55,7 +55,7 @@ def test_the_compact_writer(one_hand, tmp_path):
     assert len(logged(run, "loss/radical")) == 40
     engine = exported(run)
     assert [style.name for style in engine.styles()] == ["my_hand"]
-    assert engine.recognize(engine.generate("山")).char == "山"
+    assert engine.recognize(engine.generate("山", check=False)).char == "山"
     with pytest.raises(ccsdk.ModelError, match="--preset paper"):
         engine.to_print(one_hand / "山.png")
 
@@ -76,7 +76,7 @@ def test_the_papers_generator_runs_both_ways(one_hand, tmp_path):
     assert all(falls(run, name) for name in ("cycle", "reconstruction", "radical"))
     assert read_models(run).keys() == {"generator", "printer"}
     engine = exported(run)
-    written = [engine.generate(char, "my_hand") for char in "山人"]
+    written = [engine.generate(char, "my_hand", check=False) for char in "山人"]
     printed = [engine.to_print(one_hand / f"{char}.png", 100) for char in "山人"]
     assert [image.size for image in written + printed] == [(256, 256)] * 2 + [(100, 100)] * 2
     assert all(0 < ink(image).mean() < 0.6 for image in written + printed)

@@ -26,7 +26,10 @@ class _Batches(quantization.CalibrationDataReader):
 def quantize(model: onnx.ModelProto, batches: Iterable[Arrays], path: Path) -> None:
     model = rewrite_pixel_shuffles(model)
     nodes = _feature_nodes(model.graph)
-    logging.disable(logging.WARNING)  # It advises preprocessing, through the root logger, which is done.
+    # It advises preprocessing, which is done, through the root logger, which that would also configure.
+    disabled, handler = logging.root.manager.disable, logging.NullHandler()
+    logging.root.addHandler(handler)
+    logging.disable(max(disabled, logging.WARNING))
     try:
         quantization.quantize_static(
             model,
@@ -41,7 +44,8 @@ def quantize(model: onnx.ModelProto, batches: Iterable[Arrays], path: Path) -> N
             reduce_range=True,
         )
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(disabled)
+        logging.root.removeHandler(handler)
     onnx.save(_halved(onnx.load(path)), path)
 
 

@@ -9,6 +9,7 @@ from ccsdk.layout.flow import check_page_count, flow, sized
 from ccsdk.layout.options import TRANSPARENT, Layout
 from ccsdk.layout.page import Bar, Page, Run, border
 from ccsdk.layout.text import PAGE_BREAK, without_punctuation
+from ccsdk.limits import MAX_CHARACTERS
 
 _SCROLL_MM, _COUPLET_MM = 90, 150
 _SCROLL_ASPECT, _LONGEST_SCROLL_COLUMN, _LONGEST_LONE_COLUMN = 2.6, 40, 7
@@ -119,6 +120,8 @@ def _practice(text: str, layout: Layout) -> list[Page]:
     chars = "".join(_punctuated(text, layout).split())
     check_page_count(len(chars) / (layout.lines or 1))
     copies = max(1, round(0.6 * (layout.wrap or 1)))
+    if len(chars) * copies > MAX_CHARACTERS:
+        raise InputError(f"with its copies, that is more than {MAX_CHARACTERS:,} characters; lower wrap")
     pages = flow("\n".join(char * copies for char in chars), layout)
     return [replace(page, runs=[part for run in page.runs for part in _model_and_copies(run)]) for page in pages]
 

@@ -41,9 +41,9 @@ def spool(write: Callable[[IO[bytes]], object] | None = None) -> IO[bytes]:
 
 
 def free_name(stem: str, suffix: str) -> Path:
-    """A file that the user did not name must not replace one of theirs."""
+    """A file that the user did not name must not replace one of theirs, and nor must those that come with it."""
     names = (Path(f"{stem}-{number}{suffix}" if number > 1 else f"{stem}{suffix}") for number in count(1))
-    return next(path for path in names if not (path.exists() or _path_of(path, 0, 2).exists()))
+    return next(path for path in names if not (path.exists() or any(path.parent.glob(f"{path.stem}.*.*"))))
 
 
 def check_destination(out: Out, formats: Collection[str] = raster.FORMATS) -> str:

@@ -52,7 +52,7 @@ class AsyncClient:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool = True,
+        check: bool | None = None,
         **layout: Any,
     ) -> Image.Image:
         return warn_of_doubts(

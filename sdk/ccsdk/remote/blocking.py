@@ -62,7 +62,7 @@ class Client:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool = True,
+        check: bool | None = None,
         progress: Progress = None,
         **layout: Any,
     ) -> Image.Image:

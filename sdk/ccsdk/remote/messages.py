@@ -34,7 +34,7 @@ _LARGEST_RAW = 8 * 2**20
 
 
 def picture_of(
-    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool | None, layout: Options
 ) -> Exchange:
     return Exchange("Generate", _writing(text, style, size, seed, check, layout), style)
 
@@ -112,7 +112,7 @@ class Assembler:
 
 
 def _writing(
-    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool | None, layout: Options
 ) -> pb.GenerateRequest:
     if not arguments.checked_text(text, LIMITS.characters).isprintable():
         cleaned(text)  # Names a character that UTF-8 cannot carry.
@@ -123,7 +123,7 @@ def _writing(
         seed=arguments.checked_seed(seed),
         encoding=pb.ENCODING_RAW,
         layout=pb.Layout(**options) if options else None,
-        check=limits.flag("check", check),
+        check=None if check is None else limits.flag("check", check),
         **_style(style),
     )
 
