@@ -90,12 +90,13 @@ def composed():
         picture, true = jpeg(page.pixels), "".join(page.lines)
         read = ccsdk.read_page(picture)
         totals.update(ours=errors(read.text, true), rapid=errors(by_rapid_ocr(picture, page.vertical), true))
+        totals.update(told=errors(ccsdk.read_page(picture, "columns" if page.vertical else "rows").text, true))
         totals.update(turned=(read.direction == "columns") != page.vertical)
     alone = ccsdk.recognize([example.picture for example in used])
     totals["alone"] = sum(fold(a.char) != fold(example.label) for a, example in zip(alone, used, strict=True))
-    shares = (f"{100 * totals[name] / len(used):.1f}" for name in ("ours", "alone", "rapid"))
+    shares = (f"{100 * totals[name] / len(used):.1f}" for name in ("ours", "told", "alone", "rapid"))
     table(
-        ("Pages", "Characters", "Errors, %", "The same glyphs one by one", "RapidOCR's", "Wrong direction"),
+        ("Pages", "Characters", "Errors, %", "Told the direction", "One by one", "RapidOCR's", "Wrong direction"),
         (40, f"{len(used):,}", *shares, totals["turned"]),
     )
 

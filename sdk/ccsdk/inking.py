@@ -7,7 +7,7 @@ from ccsdk.pictures.framing import FRAME
 
 _CLIP, _BLUR = 4, 0.7
 _EDGE_SLOPE = 2.2  # About how fast the smoothed logits change across an outline, for each of their pixels.
-_LONGEST_SPECK = 5  # Of its outline, in the logits' pixels.
+_LONGEST_SPECK = 8  # Of its outline, in the logits' pixels.
 
 
 def smooth(logits: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 Outline = list[np.ndarray]
 """For each contour, its control points as x + iy, with y down. The curve runs through the middle of each pair."""
 
-_FRACTION_BITS = 4
+_FRACTION_BITS, _LARGEST_SUPERSAMPLED = 4, 2048
 _SAMPLES = 4  # For each segment.
 _FEWEST_SEGMENTS = 5
 _SEGMENTS_A_PIXEL, _SEGMENTS_A_BEND = 0.05, 0.62
@@ -33,6 +33,12 @@ def trace(field: np.ndarray) -> Outline:
 
 def filled(outline: Outline, side: int) -> np.ndarray:
     """What `trace` gave, as `side` x `side` ink."""
+    if side <= _LARGEST_SUPERSAMPLED:  # OpenCV's own antialiasing leaves an edge a little ragged.
+        return cv2.resize(_filled(outline, 2 * side), (side, side), interpolation=cv2.INTER_AREA)
+    return _filled(outline, side)
+
+
+def _filled(outline: Outline, side: int) -> np.ndarray:
     along = np.linspace(0, 1, 4 + side // 128, endpoint=False)
     blend = np.stack([(1 - along) ** 2 / 2, 0.5 + along * (1 - along), along**2 / 2])
     curves = (np.stack([np.roll(points, shift) for shift in (1, 0, -1)], 1) @ blend for points in outline)

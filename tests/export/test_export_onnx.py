@@ -60,7 +60,7 @@ def test_graphs_stand_alone_with_a_dynamic_batch(exported, kind):
 def test_triton_configs_fit_tritons_schema_and_their_graphs(exported):
     schema = runpy.run_path(Path(find_spec("tritonclient").origin).parent / "grpc" / "model_config_pb2.py")
     folders = sorted((exported / "triton").iterdir())
-    assert len(folders) == 6
+    assert len(folders) == 9
     for folder in folders:
         config = text_format.Parse((folder / "config.pbtxt").read_text(), schema["ModelConfig"]())
         assert (config.name, config.max_batch_size) == (folder.name, 256)

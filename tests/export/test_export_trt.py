@@ -24,10 +24,10 @@ def engines(model):
 
 
 @needs_rtx
-def test_both_engines_build_without_the_card(tmp_path, capsys):
+def test_all_engines_build_without_the_card(tmp_path, capsys):
     target = "sm86" if gpu_target() == "sm89" else "sm89"
     assert export_trt(["--out", str(tmp_path), "--target", target]) == 0
-    assert capsys.readouterr().out.count("built but not run") == 2
+    assert capsys.readouterr().out.count("built but not run") == 3
     for model in read_models(tmp_path).values():
         (engine,) = engines(model)
         assert target in engine.name
@@ -53,7 +53,7 @@ def test_an_unknown_target_lists_the_known_ones(tmp_path, capsys):
 def test_the_cache_keeps_models_and_architectures_apart():
     models = read_models(BUNDLE).values()
     paths = [cache.path_for(model, f"rtx1.7-linux-x86_64-{sm}.engine") for model in models for sm in ("sm86", "sm89")]
-    assert len({path.with_suffix(".kernels") for path in paths}) == 4
+    assert len({path.with_suffix(".kernels") for path in paths}) == 6
 
 
 @pytest.mark.skipif(not gpu_target(), reason="needs a GPU that TensorRT runs on")

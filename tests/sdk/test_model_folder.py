@@ -75,7 +75,7 @@ def test_any_manifest_is_read_or_refused(tmp_path_factory, kind, data, value):
     manifest[kind][data.draw(st.sampled_from(sorted(manifest[kind])))] = value
     (folder / MANIFEST).write_text(json.dumps(manifest))
     try:
-        assert read_models(folder).keys() == {"generator", "recognizer"}
+        assert read_models(folder).keys() == manifest.keys() - {"format"}
     except ccsdk.ModelError as error:
         assert MANIFEST in str(error)
 

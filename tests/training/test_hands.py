@@ -39,7 +39,9 @@ def test_a_photo_gives_what_was_written_and_nothing_that_was_printed(blank, writ
     ((sheet, frames),) = scan(load(photo)).items()
     wanted = {char: frame for char, frame in zip(SHEET.chars, written, strict=True) if frame is not None}
     assert (sheet, list(frames)) == (SHEET, list(wanted))
-    assert min(overlap(~frames[char], ~frame) for char, frame in wanted.items()) > 0.6
+    overlaps = [overlap(~frames[char], ~frame) for char, frame in wanted.items()]
+    assert min(overlaps) > 0.45  # Some strokes are under two pixels wide in the photo.
+    assert np.median(overlaps) > 0.7
 
 
 def test_black_lines_a_covered_corner_and_a_scanners_pdf(blank, written, tmp_path):

@@ -15,7 +15,7 @@ Proposal = tuple[np.ndarray, float, bool]
 """A box, the detector's score for it, and whether its ink is light."""
 
 _READING_WEIGHT = 0.27
-_NO_NEED_TO_CUT_AGAIN = 0.7
+_NO_NEED_TO_CUT_AGAIN = 0.85
 _FEWEST_CANDIDATES = 8
 
 
