@@ -14,6 +14,7 @@ import ccsdk
 from ccsdk import arguments
 from ccsdk.errors import InputError, PictureError
 from ccsdk.font_job import FontJob
+from ccsdk.output import raster
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product
 from ccsdk.page_job import PageJob
 from ccsdk.pen import Pen
@@ -236,7 +237,7 @@ def _encoded(image: Image.Image, encoding: int) -> pb.Image:
         message.encoding, message.data = pb.ENCODING_RAW, image.tobytes()
     else:
         file = io.BytesIO()
-        image.save(file, "PNG", compress_level=1)
+        raster.encode(image, "png", file)
         message.encoding, message.data = pb.ENCODING_PNG, file.getvalue()
     return message
 

@@ -53,9 +53,7 @@ def test_a_page_is_read_in_order(engine, layout):
 
 
 @pytest.mark.parametrize("direction", ["columns", "rows"])
-@pytest.mark.parametrize(
-    "text", ["春眠不觉晓处处闻啼鸟夜来风雨声花落知多少床前明月光", "甲鹿珠墨琴舟竹雪剑瓜鼓龙针虎"]
-)
+@pytest.mark.parametrize("text", ["春眠不觉晓处处闻啼鸟夜来风雨声花落知多少床前明月光", "甲鹿珠墨琴舟竹雪剑瓜鼓龙针虎"])
 def test_on_an_even_grid_the_words_or_the_empty_corner_give_the_direction(engine, text, direction):
     wrap = round(len(text) ** 0.5)
     page = engine.read_page(

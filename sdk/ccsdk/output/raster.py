@@ -1,5 +1,6 @@
 """A page as a picture."""
 
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -14,7 +15,7 @@ from ccsdk.shapes import Glyph
 
 # The format, its longest side, and settings that keep edges clean.
 FORMATS: dict[str, tuple[str, int, dict[str, Any]]] = {
-    "png": ("PNG", 2**31 - 1, {"compress_level": 3}),
+    "png": ("PNG", 2**31 - 1, {"compress_type": zlib.Z_RLE}),  # For flat colours, both quicker and smaller.
     **dict.fromkeys(("jpg", "jpeg"), ("JPEG", 65_500, {"quality": 95})),
     "webp": ("WEBP", 16_383, {"lossless": True}),
     **dict.fromkeys(("tif", "tiff"), ("TIFF", 2**31 - 1, {"compression": "tiff_lzw"})),

@@ -76,7 +76,7 @@ class Scene:
         dark = ~self.pixels if light else self.pixels
         if paper is Paper.EVEN:
             colour = cv2.mean(dark, ~self._bright if light else self._bright)
-            return _stretch(_one_channel(cv2.subtract(colour, dark)))  # type: ignore[call-overload]
+            return _stretch(one_channel(cv2.subtract(colour, dark)))  # type: ignore[call-overload]
         extent = max(dark.shape[:2])
         depth = _below_paper(dark, light, extent / 3, paper)
         # Now that strokes can be measured, a narrower shadow can be told from them.
@@ -115,7 +115,7 @@ def _below_paper(dark: np.ndarray, light: bool, widest: float, paper: Paper) -> 
     local = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _square(widest))
     local = local[pad : pad + dark.shape[0], pad : pad + dark.shape[1]]
     brightness = reduce(cv2.max, cv2.split(cv2.bitwise_not(local) if light else local)) + np.float32(24)
-    depth = _one_channel(cv2.subtract(local, dark))
+    depth = one_channel(cv2.subtract(local, dark))
     evened = depth / brightness
     return cv2.convertScaleAbs(evened, alpha=float(depth.max() / (evened.max() or 1)))
 
@@ -131,7 +131,7 @@ def _without_thin_shadow(depth: np.ndarray) -> np.ndarray:
     return np.maximum(depth, outer) - outer if crossings >= 2 else depth
 
 
-def _one_channel(depth: np.ndarray) -> np.ndarray:
+def one_channel(depth: np.ndarray) -> np.ndarray:
     """Keeps what differs from the paper in every channel that the ink does, so red grids and seals drop out."""
     if depth.ndim == 2:
         return depth
