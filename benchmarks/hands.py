@@ -10,6 +10,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -33,23 +34,25 @@ JUDGED, SHOWN = 150, 12
 
 
 def split(hand):
-    """The characters to judge on, none of which is on a first sheet; and those to learn from."""
-    common = {
-        e.label: e for e in hand if is_han(e.label) and b"\xb0" < fold(e.label).encode("gb2312", "ignore") < b"\xd8"
-    }
+    """The frames to judge on, none of which is on a first sheet; and those to learn from."""
+    common = {}
+    for example in hand:
+        if is_han(example.label) and b"\xb0" < fold(example.label).encode("gb2312", "ignore") < b"\xd8":
+            with suppress(ccsdk.PictureError):  # Fonts have blank glyphs.
+                common[example.label] = example.frame()
     chars = random.Random(0).sample(sorted(common), len(common))
     judged = [char for char in chars if not any(char in own[:A_SHEET] for own in CHARACTERS.values())][:JUDGED]
-    return {char: common[char].frame() for char in judged}, {c: common[c] for c in chars if c not in judged}
+    return {char: common[char] for char in judged}, {char: common[char] for char in chars if char not in judged}
 
 
 def as_pictures(rest, count, folder):
-    for char, example in list(rest.items())[:count]:
-        Image.fromarray(~example.frame()).save(folder / f"{char}.png")
+    for char, frame in list(rest.items())[:count]:
+        Image.fromarray(~frame).save(folder / f"{char}.png")
 
 
 def as_photo(rest, count, folder):
     script = max(CHARACTERS, key=lambda script: len(rest.keys() & set(CHARACTERS[script][:count])))
-    frames = [rest[char].frame() if char in rest else None for char in CHARACTERS[script][:count]]
+    frames = [rest.get(char) for char in CHARACTERS[script][:count]]
     blank, source = ccsdk.template(folder.parent / "blank.pdf", script, count).files[0], np.random.default_rng(0)
     for page, start in enumerate(range(0, count, A_SHEET)):
         photo = photographed(filled(blank, page, frames[start : start + A_SHEET], source), source, turns=2)
@@ -78,6 +81,7 @@ def main(arguments):
             ssim, read_back = likeness(glyphs, frames)["SSIM"], peer.share_read_back(glyphs, list(real))
             figures = f"{ssim:.3f}", f"{baseline:.3f} `{nearest}`", f"{ssim - baseline:+.3f}", f"{100 * read_back:.1f}"
             lines.append((name, count, f"{seconds:.0f}", *figures))
+            print(*lines[-1], file=sys.stderr)
     table(("Hand", "Samples", "Seconds", "SSIM", "The nearest bundled style's", "Gain", "Read back, %"), *lines)
     if arguments.sheet:
         sheet({name: [glyph / 255 for glyph in glyphs[:SHOWN]] for name, glyphs in shown.items()}).save(arguments.sheet)
