@@ -31,7 +31,8 @@ def test_all_engines_build_without_the_card(tmp_path, capsys):
     for model in read_models(tmp_path).values():
         (engine,) = engines(model)
         assert target in engine.name
-        assert 0.9 < engine.stat().st_size / model.path("weights").stat().st_size < 1.6  # FP16 weights.
+        weights = model.path("weights").stat().st_size
+        assert 0.9 * weights < engine.stat().st_size < 1.6 * weights + 10**6  # FP16 weights, and its kernels.
 
 
 @needs_rtx
