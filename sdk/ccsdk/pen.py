@@ -16,7 +16,7 @@ class Letter(NamedTuple):
     char: str
     turned: bool = False
     printed: bool = False
-    """Whether it is a label, set in the source font whatever the style."""
+    """Whether it is a label, which is set in the source font and never given to a pen."""
     own: bool = False
     """Whether to use the hand's own sample of it, if there is one."""
 
@@ -42,9 +42,9 @@ def fill(batch: Sequence[Order], proofreader: Callable[[], Proofreader]) -> list
     """Han characters go through their network together; the rest come from the source font."""
     drawn: dict[int, tuple[Shape, Verdict]] = {}
     together = defaultdict(list)
-    for index, ((char, _, is_label, own), hand, _, check, _) in enumerate(batch):
-        if is_label or not source_font.is_han(char):
-            drawn[index] = shapes.printed(char) if is_label else shapes.printed(char, hand.weight), None
+    for index, ((char, _, _, own), hand, _, check, _) in enumerate(batch):
+        if not source_font.is_han(char):
+            drawn[index] = shapes.printed(char, hand.weight), None
         elif own and char in hand.samples:
             shape = Shape.of_sample(hand.samples[char], source_font.source(char))
             drawn[index] = shape.evened(hand.weight), proofreader().verdict(char, shape) if check else None

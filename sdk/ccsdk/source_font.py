@@ -101,11 +101,12 @@ def source(char: str) -> Source:
 
 
 def advance(char: str) -> float:
-    """The width that a character takes up, in ems."""
+    """The width that a character takes up, in ems. Full-width punctuation takes exactly one."""
     if is_han(char):
         return 1
     with _freetype:
-        return _face("other", _FINE_EM).getlength(char) / _FINE_EM
+        ems = _face("other", _FINE_EM).getlength(char) / _FINE_EM
+    return 1 if abs(ems - 1) < 0.02 else ems
 
 
 def printed(char: str, em: int) -> Printed:

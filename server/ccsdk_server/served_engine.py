@@ -47,7 +47,6 @@ class ServedEngine(Engine):
             self._hands[path.stem] = hand = load_hand(read_content(path), repr(str(path)), self._backend)
             self._offered.append(replace(hand.style, name=path.stem))
         self.recognize(self.glyphs(_WARM_UP_TEXT)[:1] * len(_WARM_UP_TEXT), form="traditional")
-        self._proofreader()
         for kind in self._models:
             self._worker(kind)
         self._light = Batcher(self._threads, self._backend.batch)

@@ -105,7 +105,7 @@ class Service:
         return engine
 
     def _recognize(self, request: pb.RecognizeRequest, call: Call) -> Iterator[pb.RecognizeResponse]:
-        count, top_k = len(request.pictures), request.top_k if request.HasField("top_k") else 5
+        count, top_k = len(request.pictures), _given(request, "top_k", 5)
         if not 0 < count <= LIMITS.pictures:
             raise InputError(f"a request must have from 1 to {LIMITS.pictures:,} pictures, not {count:,}")
         if count * top_k > LIMITS.candidates:
@@ -179,7 +179,7 @@ class Service:
 def _size_and_encoding(request: pb.GenerateRequest | pb.ToPrintRequest) -> int:
     if request.encoding not in pb.Encoding.values():
         raise InputError(f"unknown encoding {request.encoding}")
-    return arguments.checked_size(request.size if request.HasField("size") else 256)
+    return arguments.checked_size(_given(request, "size", arguments.USUAL_SIZE))
 
 
 def _given(request: Any, name: str, default: Any = None) -> Any:

@@ -8,13 +8,12 @@ examples:
 """
 
 import argparse
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from ccsdk.cli.options import add_engine_options, add_reading_options, open_engine, picture_paths
-from ccsdk.cli.running import FAILED, printable, progress_bar
+from ccsdk.cli.running import FAILED, json_line, printable, progress_bar
 from ccsdk.errors import PictureError
 from ccsdk.reading import Recognition
 
@@ -37,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
                 answer = PictureError(f"{str(path)!r}: the folder holds no pictures") if path.is_dir() else answer
                 bar.write(f"ccsdk: error: {answer}", file=sys.stderr)
             if arguments.json:
-                say(f"{'[' if number == 1 else ' '}{_record(path, answer)}{']' if number == len(paths) else ','}")
+                say(json_line(_record(path, answer), number, len(paths)))
             elif isinstance(answer, Recognition):
                 width = max(6, 3 * len(answer.candidates) - 4)
                 if not table_started:
@@ -48,9 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
     return FAILED if failed else 0
 
 
-def _record(path: Path, answer: Recognition | PictureError) -> str:
+def _record(path: Path, answer: Recognition | PictureError) -> dict[str, object]:
     fields = {"error": str(answer)} if isinstance(answer, PictureError) else asdict(answer)
-    return json.dumps({"file": str(path), **fields}, ensure_ascii=False)
+    return {"file": str(path), **fields}
 
 
 def _row(path: Path, answer: Recognition, width: int) -> str:

@@ -1,6 +1,7 @@
 """What every command shares: exit codes, one-line errors and progress bars."""
 
 import io
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -39,6 +40,11 @@ def use_utf8() -> None:
 
 def say(line: str) -> None:
     print(line, flush=True)
+
+
+def json_line(record: dict[str, object], number: int, count: int) -> str:
+    """A line of a JSON list that is printed as it is made. `number` counts from 1."""
+    return f"{'[' if number == 1 else ' '}{json.dumps(record, ensure_ascii=False)}{']' if number == count else ','}"
 
 
 def show_report(report: Report) -> None:

@@ -60,7 +60,7 @@ def lies_down(char: str) -> bool:
 def width(char: str) -> float:
     """In cells. Full-width punctuation takes exactly one, to keep to the grid."""
     ems = source_font.advance(char)
-    return 1 if abs(ems - 1) < 0.02 else EM * ems
+    return 1 if ems == 1 else EM * ems
 
 
 def _converted(text: str, form: str) -> str:

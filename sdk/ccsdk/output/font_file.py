@@ -50,8 +50,7 @@ def write_font(file: IO[bytes], outlines: Mapping[str, Outline], family: str, st
 
 
 def _advance(char: str) -> int:
-    ems = source_font.advance(source_font.drawable(char))
-    return UNITS if abs(ems - 1) < 0.02 else round(ems * UNITS)
+    return round(UNITS * source_font.advance(source_font.drawable(char)))
 
 
 def _empty_box() -> Outline:
