@@ -54,6 +54,18 @@ def parser() -> argparse.ArgumentParser:
     em6.add_argument(
         "--validation", type=_number(float, 0, 0.9), metavar="SHARE", help="how much to hold out; the paper's is 0.2"
     )
+    em6.add_argument(
+        "--recombine",
+        type=_number(float, 0, 0.8),
+        metavar="SHARE",
+        help="make this much of each batch from the components of the first source's characters",
+    )
+    em6.add_argument(
+        "--coarse",
+        type=_number(float, 0, 0.9),
+        metavar="SHARE",
+        help="compact only: a CPU spends this much of the budget, at the start, on smaller pictures",
+    )
 
     rcgan = command("rcgan", "Train a generator. Options that are left out come from the preset.", _train)
     _add_training_options(rcgan, "rcgan")
@@ -121,6 +133,8 @@ def options_from(arguments: argparse.Namespace) -> Options:
     options = replace(preset, **given)
     if options.command == "rcgan" and options.preset == "compact" and (options.side, options.width) != (preset.side, 0):
         raise InputError("--side and --width are for --preset paper; the compact writer has one size")
+    if options.coarse and options.preset != "compact":
+        raise InputError("--coarse is for --preset compact; the paper's networks take one size")
     if options.command != "rcgan" and not preset.radical_weight and options.radical_weight:
         raise InputError("of the networks that read, only the compact recogniser has a radical loss")
     if options.command == "em6" and options.batch_size < 2:

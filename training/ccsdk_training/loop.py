@@ -105,8 +105,9 @@ class Loop:
             # No generator's state has to be saved: a step's randomness follows from its number.
             random = np.random.default_rng([self._options.seed, self._hardware.rank, position.step])
             torch.manual_seed(int(random.integers(2**62)))
+            self._recipe.progress = self._progress()
             for descent in self._recipe.descents.values():
-                descent.scale_rate(self._recipe.rate_factor(position.step, self._progress()))
+                descent.scale_rate(self._recipe.rate_factor(position.step, self._recipe.progress))
             losses = self._learn(self._recipe.batch(random))
             self._recipe.after_step(position.step)
             position.step += 1

@@ -22,6 +22,8 @@ class Options:
     augment: str = "paper"
     balance: int = 0
     validation: float = 0
+    recombine: float = 0
+    coarse: float = 0
 
     # The paper's generator only.
     width: int = 0

@@ -89,15 +89,16 @@ def decoded(source: Path) -> tuple[FrameFile, Index]:
 
 def printed_frames(chars: str) -> FrameFile:
     """These characters as the generator takes them."""
-    return _made(f"printed {chars}", len(chars), lambda: (source_font.source(char).frame for char in chars))
+    return made(f"printed {chars}", len(chars), lambda: (source_font.source(char).frame for char in chars))
 
 
 def clutter(count: int) -> FrameFile:
-    return _made(f"clutter {count}", count, lambda: clutter_frames(count, seed=0))
+    return made(f"clutter {count}", count, lambda: clutter_frames(count, seed=0))
 
 
-def _made(name: str, count: int, make: Callable[[], Iterable[np.ndarray]]) -> FrameFile:
-    path = _path(name, [])
+def made(name: str, count: int, make: Callable[[], Iterable[np.ndarray]], stamps: Iterable[str] = ()) -> FrameFile:
+    """Frames that are made once. Those of the same name with other stamps are deleted."""
+    path = _path(name, stamps)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             _write(path, progress_bar(count, "frames", make()))

@@ -1,6 +1,7 @@
 """The compact recogniser: EM6's job, done by a residual network."""
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ccsdk_training.networks.layers import Blocks, halve
 
@@ -27,14 +28,16 @@ class Reader(nn.Module):
             nn.Linear(512, 256, bias=False),
             nn.BatchNorm1d(256),
         )
+        self._cells = side // 16
         self.classify = nn.Linear(256, classes)
 
     def forward(self, image: Tensor) -> Tensor:
         return self.read(image)[0]
 
-    def read(self, image: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The logits, and each stage's feature maps."""
+    def read(self, image: Tensor, smaller: bool = False) -> tuple[Tensor, list[Tensor]]:
+        """The logits, and each stage's feature maps. `smaller` lets the picture be under the network's side."""
         maps = [image.type_as(self.classify.weight)]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
-        return self.classify(self.embed(maps[-1])).float(), maps[1:]
+        last = functional.interpolate(maps[-1], self._cells, mode="bilinear") if smaller else maps[-1]
+        return self.classify(self.embed(last)).float(), maps[1:]

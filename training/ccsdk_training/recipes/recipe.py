@@ -44,6 +44,8 @@ class Recipe(ABC):
     descents: dict[str, Descent]
     averaging = 0.004
     """How far `networks["averaged"]`, if there is one, moves towards `networks["trained"]` at each step."""
+    progress = 0.0
+    """The share of the budget that was spent before this step. A recorded CUDA graph does not see it change."""
 
     def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
         """`start` holds the models to start from, by kind. It is empty for a run from nothing."""

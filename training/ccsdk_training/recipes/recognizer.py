@@ -1,6 +1,7 @@
 """All five recognisers. The compact one also spells radicals, and learns to be unsure of what is not writing."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -8,7 +9,7 @@ from typing import cast
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from ccsdk.model_folder import Model, RecognizerModel
 from ccsdk_training import augment
@@ -16,6 +17,7 @@ from ccsdk_training.checkpoint import inherit, load_aid
 from ccsdk_training.data import cache
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import PADDING, fold, spelling_table, tokens
+from ccsdk_training.data.recombining import recombined
 from ccsdk_training.descent import Descent
 from ccsdk_training.evaluation.calibration import GroupedLogits
 from ccsdk_training.evaluation.sheets import sheet
@@ -60,6 +62,10 @@ class RecognizerRecipe(Recipe):
         if self._clutter_count:
             self._clutter_size = min(_MOST_CLUTTER, 1000 * (1 + len(data) // 10_000))
             self._clutter = FrameStore([cache.clutter(self._clutter_size)], hardware)
+        self._recombined_count = int(options.recombine * options.batch_size)
+        if self._recombined_count:
+            file, labels = recombined(data, np.flatnonzero(training & (data.source == 0)), dict.fromkeys(classes))
+            self._recombined, self._recombined_class = FrameStore([file], hardware), np.searchsorted(names, labels)
 
         network, decoder = ARCHITECTURES[architecture](**self._model.options), RadicalDecoder(len(tokens()))
         if old:
@@ -84,23 +90,25 @@ class RecognizerRecipe(Recipe):
         return sorted(names | {f"{c}0" for c in (old.classes if old else "") if c not in labels and fold(c) in groups})
 
     def batch(self, random: np.random.Generator) -> Batch:
-        chosen = self._draw(random, self.options.batch_size - self._clutter_count)
-        batch = {
-            "frames": self.pictures(chosen),
-            "class": self.hardware.tensor(self._class_of[chosen]),
-            "exact": self.hardware.tensor(self.data.exact[chosen]),
-        }
+        chosen = self._draw(random, self.options.batch_size - self._clutter_count - self._recombined_count)
+        frames, classes, exact = self.pictures(chosen), self._class_of[chosen], self.data.exact[chosen]
+        if self._recombined_count:
+            made = random.integers(len(self._recombined_class), size=self._recombined_count)
+            order = random.permutation(len(chosen) + len(made))  # Not all of a batch is spelt.
+            frames = torch.cat([frames, self._recombined.take(made)])[self.hardware.tensor(order)]
+            classes = np.concatenate([classes, self._recombined_class[made]])[order]
+            exact = np.pad(exact, (0, len(made)), constant_values=True)[order]
+        batch = {"frames": frames, "class": self.hardware.tensor(classes), "exact": self.hardware.tensor(exact)}
         if self._clutter_count:
             batch["clutter"] = self._clutter.take(random.integers(self._clutter_size, size=self._clutter_count))
         return batch
 
     def step(self, batch: Batch) -> Losses:
-        count, network = len(batch["class"]), self.networks["trained"]
-        images = augment.AUGMENTATIONS[self.options.augment](batch["frames"], self.options.side)
+        count, side = len(batch["class"]), self._side()
+        images = augment.AUGMENTATIONS[self.options.augment](batch["frames"], side)
         if self._clutter_count:
-            images = torch.cat([images, augment.resize(batch["clutter"], self.options.side)])
-        with self.hardware.fast_precision():
-            logits, maps = network.read(images) if isinstance(network, Reader) else (network(images), [])
+            images = torch.cat([images, augment.resize(batch["clutter"], side)])
+        logits, maps = self._read(self.networks["trained"], images)
         everything = logits.log_softmax(1)
         allowed = everything[:count].masked_fill(~self.accepted(batch["class"], batch["exact"]), -1e4)
 
@@ -111,11 +119,23 @@ class RecognizerRecipe(Recipe):
         if self._spells:
             spelt = count if self.hardware.on_gpu else (count + 1) // 2  # A CPU learns more from its time so.
             spelling = self._spellings[allowed[:spelt].argmax(1)]
-            likelihood = self.networks["decoder"](maps[-1][:spelt], spelling)
+            with nullcontext() if self.hardware.on_gpu else self.hardware.fast_precision():
+                likelihood = self.networks["decoder"](maps[-1][:spelt], spelling)
             losses["radical"] = likelihood.sum() / (spelling != PADDING).sum().clamp(min=1)
             total = total + self.options.radical_weight * losses["radical"]
         self.descents["recognizer"].step(total)
         return losses
+
+    def _side(self) -> int:
+        """A CPU gets through twice as many pictures at two thirds of the side."""
+        coarse = self.progress < self.options.coarse and not self.hardware.on_gpu
+        return self.options.side * 2 // 3 if coarse else self.options.side
+
+    def _read(self, network: nn.Module, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        with self.hardware.fast_precision():
+            if isinstance(network, Reader):
+                return network.read(images, smaller=images.shape[-1] < self.options.side)
+            return network(images), []
 
     def accepted(self, classes: Tensor, exact: Tensor) -> Tensor:
         """Which outputs count as right for each picture: its own class, or else any form of its character."""
@@ -127,8 +147,8 @@ class RecognizerRecipe(Recipe):
         averaged, model, figures = self.networks["averaged"], self._model, {}
         if len(self._validation):
             parts = np.array_split(self._validation, len(self._validation) // 128 + 1)
-            with self.hardware.fast_precision():
-                logits = torch.cat([averaged(augment.resize(self.pictures(part), model.side)) for part in parts])
+            images = (augment.resize(self.pictures(part), self._side()) for part in parts)
+            logits = torch.cat([self._read(averaged, part)[0] for part in images])
             scored = GroupedLogits(logits.cpu().numpy(), model.groups, self.data.labels[self._validation])
             model = replace(model, temperature=scored.best_temperature())
             figures = scored.figures(model.temperature)
