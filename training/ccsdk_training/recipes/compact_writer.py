@@ -10,7 +10,7 @@ from torch import Tensor
 from ccsdk.model_folder import GeneratorModel, Model
 from ccsdk_training.checkpoint import inherit, load_aid
 from ccsdk_training.data.dataset import Dataset, Sampler
-from ccsdk_training.data.labels import PADDING, bundled_recognizer
+from ccsdk_training.data.labels import PADDING, bundled_recognizer, spellings
 from ccsdk_training.descent import Descent
 from ccsdk_training.hardware import Hardware
 from ccsdk_training.networks.aids import Aligner, Critic
@@ -20,7 +20,8 @@ from ccsdk_training.recipes.generator import GeneratorRecipe
 from ccsdk_training.recipes.recipe import Batch, Losses, Review, Weights
 from ccsdk_training.recipes.writing_lesson import WEIGHTS, WritingLesson, bending, mismatch_of, sharpened, weighed
 
-_RARE_CHARACTER = 0.25
+_RARE_CHARACTER, _DENSE_CHARACTER = 0.25, 6
+_LONG_SPELLING = 11
 
 
 class CompactWriterRecipe(GeneratorRecipe):
@@ -37,7 +38,9 @@ class CompactWriterRecipe(GeneratorRecipe):
         known = {char: index for index, char in enumerate(bundled_recognizer().classes)}
         classes = np.array([known.get(char, PADDING) for char in self.chars])
         self._class_of = hardware.tensor(classes)
-        self._draw_char = Sampler(self.char_is_seen * np.where(classes >= 0, 1, _RARE_CHARACTER))
+        dense = np.array([len(spellings().get(char, "")) >= _LONG_SPELLING for char in self.chars])
+        often = np.where(classes >= 0, 1, _RARE_CHARACTER) * np.where(dense, _DENSE_CHARACTER, 1)
+        self._draw_char = Sampler(self.char_is_seen * often)
 
         self._writer, self._aligner, self._critic = Writer(len(rows)), Aligner(), Critic(len(rows))
         if old:

@@ -21,9 +21,20 @@ from ccsdk_training.hardware import Hardware
 from ccsdk_training.judge import Judge
 from ccsdk_training.networks.aids import Critic
 from ccsdk_training.networks.writer import KNOTS, Writer
+from ccsdk_training.recipes.flaws import clogging, wobble
 from ccsdk_training.recipes.recipe import Batch, Losses, least_squares
 
-WEIGHTS = {"layout": 2, "pixel": 2, "look": 1.5, "likeness": 2, "reads": 0.03, "adversarial": 1}
+WEIGHTS = {
+    "layout": 2,
+    "pixel": 2,
+    "look": 1.5,
+    "likeness": 2,
+    "overlap": 1.5,
+    "reads": 0.03,
+    "adversarial": 1,
+    "wobble": 8,
+    "clogging": 1,
+}
 
 
 class WritingLesson:
@@ -41,7 +52,7 @@ class WritingLesson:
         jitter = smooth_noise(layout[unpaired], 2, 5) * uniform(layout[unpaired], 0, 0.2)
         fields = torch.cat([field[aligned], layout[predicted], layout[unpaired] + jitter]).detach()
         with precision():
-            logits = writer.ink(writer.warp(batch["printed"], fields), style)
+            logits = writer.ink(placed := writer.warp(batch["printed"], fields), style)
         generated = logits.sigmoid()
         judged = torch.cat([generated[paired], shake(generated[unpaired], 0.06)])
         with precision():
@@ -65,10 +76,13 @@ class WritingLesson:
             "pixel": functional.binary_cross_entropy_with_logits(logits[aligned], real[aligned]),
             "look": (fine + middle + coarse)[aligned].mean(),
             "likeness": ((0.3 * fine + middle + 1.7 * coarse)[predicted] * (0.5 + 1.5 * freedom)).mean(),
+            "overlap": _apart(generated[predicted], real[predicted]).mean(),
             "reads": (
                 functional.cross_entropy(reading[unaligned], batch["class"][unaligned], reduction="none") * strictness
             ).mean(),
             "adversarial": least_squares(scores, 1),
+            "wobble": wobble(logits[unaligned]).mean(),
+            "clogging": clogging(logits[unpaired], placed[unpaired]).mean(),
         }
         if "spelling" in batch:
             spelling = batch["spelling"][unaligned]
@@ -101,6 +115,15 @@ def mismatch_of(one: Tensor, other: Tensor) -> Tensor:
         functional.cosine_similarity(blur(one, *level).flatten(1), blur(other, *level).flatten(1)) for level in levels
     ]
     return (1 - torch.stack(alike)).sum(0)
+
+
+def _apart(one: Tensor, other: Tensor) -> Tensor:
+    """Where a stroke's place is in doubt, `mismatch_of` alone would thicken it, and SSIM alone would thin it."""
+    mean, other_mean, squares, product = (blur(x, 2, 64) for x in (one, other, one**2 + other**2, one * other))
+    mean_squares, mean_product = mean**2 + other_mean**2, mean * other_mean
+    tone = (2 * mean_product + 1e-3) / (mean_squares + 1e-3)
+    structure = (2 * (product - mean_product) + 3e-3) / (squares - mean_squares + 3e-3)
+    return mismatch_of(one, other) + 3 * (1 - (tone * structure).mean((1, 2, 3)))
 
 
 def bending(field: Tensor) -> Tensor:
