@@ -11,7 +11,7 @@ from ccsdk.layout.text import VERTICAL_FORMS, cleaned
 from ccsdk.output.saving import Product, spool
 from ccsdk.pen import Letter, Pen
 from ccsdk.proofreading import Report
-from ccsdk.shapes import Shape, printed
+from ccsdk.shapes import outline_of, printed
 
 # The codec, and the first and last codes of its Han characters.
 _CODED_SETS = {"gb2312": ("gb2312", 0xB0A1, 0xF7FE), "big5": ("big5", 0xA440, 0xC67E)}
@@ -54,7 +54,7 @@ class FontJob:
         style = pen.hand.style
         family = self._family or _default_family(style.name)
         letters = (Letter(source_font.drawable(char), own=True) for char in self.chars)
-        outlines = dict(zip(self.chars, pen.draw(letters, Shape.outline), strict=True))
+        outlines = dict(zip(self.chars, pen.draw(letters, outline_of), strict=True))
         report = pen.report()
         font = spool(partial(write_font, outlines=outlines, family=family, style=style, extension=self._extension))
         yield Product(0, 2, font, report)

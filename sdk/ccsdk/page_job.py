@@ -15,7 +15,7 @@ from ccsdk.layout.text import cleaned
 from ccsdk.output import raster
 from ccsdk.output.saving import Product, spool
 from ccsdk.pen import Letter, Pen
-from ccsdk.shapes import Shape
+from ccsdk.shapes import Shape, outline_of
 
 _PRINT_DPI = 300
 
@@ -72,7 +72,7 @@ class PageJob:
             from ccsdk.output.pdf import write_pdf
             from ccsdk.output.svg import write_svg
 
-            outlines = pen.draw(self._letters(), Shape.outline)
+            outlines = pen.draw(self._letters(), outline_of)
             if self._extension == "pdf":
                 yield Product(0, 1, spool(partial(write_pdf, pages=self.pages, outlines=outlines)), pen.report())
                 return

@@ -1,6 +1,6 @@
 """A glyph before it has a size: a field whose zero contour is its outline, and where that lies in its cell."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -91,22 +91,40 @@ class Shape(NamedTuple):
         return Glyph(box.cut(ink), self.x * em + box.x - side / 2, self.y * em + box.y - side / 2)
 
 
-@lru_cache(maxsize=256)
+class _Kept(Shape):
+    """One that is used again and again, as every font's Latin is, and so is traced once."""
+
+    @cached_property
+    def _outline(self) -> tracing.Outline:
+        return super().outline()
+
+    def outline(self) -> tracing.Outline:
+        return self._outline
+
+
+def outline_of(shape: Shape) -> tracing.Outline:
+    return shape.outline()
+
+
+@lru_cache(maxsize=512)
 def printed(char: str, weight: float = PRINTED_WEIGHT) -> Shape:
     """A character from the source font, with its strokes brought towards `weight`."""
     ink, left, top = source_font.printed(char, _PRINT_EM)
     x, y = (left + ink.shape[1] / 2) / _PRINT_EM, (top + ink.shape[0] / 2) / _PRINT_EM
-    return _from_mask(ink > 127, x, y, _PRINT_EM, weight / PRINTED_WEIGHT)
+    return _Kept(*_from_mask(ink > 127, x, y, _PRINT_EM, weight / PRINTED_WEIGHT))
 
 
 def _from_mask(mask: np.ndarray, x: float, y: float, em: float, thickening: float) -> Shape:
     """`mask` has twice the field's detail. `x` and `y` place its middle."""
     side = 2 * (max(mask.shape) // 2 + _BORDER)
-    square = np.zeros((side, side), np.uint8)
-    Box((side - mask.shape[1]) // 2, (side - mask.shape[0]) // 2, *mask.shape[::-1]).cut(square)[:] = mask
-    inside, outside = (cv2.distanceTransform(part, cv2.DIST_L2, 5).clip(0, side) for part in (square, 1 - square))
+    ink = np.pad(mask.view(np.uint8), _BORDER - 1)
+    off_edge = cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) == ink
+    distance = np.minimum(cv2.distanceTransform(off_edge.view(np.uint8), cv2.DIST_L2, 5), _BORDER)
     growth = (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(_stroke_width(mask), PRINTED_WEIGHT * em) / 2
-    depth = inside - outside + (0.5 + growth) - square  # Distances are to pixels' middles, half a pixel too far.
+    depth = np.full((side, side), -_BORDER, np.float32)
+    place = Box((side - ink.shape[1]) // 2, (side - ink.shape[0]) // 2, *ink.shape[::-1])
+    # Distances are to the middles of the outermost pixels of ink, half a pixel inside the outline.
+    place.cut(depth)[:] = np.where(ink, distance, -distance) + (0.5 + growth)
     return Shape(inking.from_depth(cv2.resize(depth / 2, None, fx=0.5, fy=0.5)), x, y, side / em)
 
 

@@ -1,6 +1,5 @@
 """A page as a picture."""
 
-import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -11,11 +10,12 @@ from PIL import Image, ImageColor
 from ccsdk.errors import InputError
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Bar, Page
+from ccsdk.output.png import write_png
 from ccsdk.shapes import Glyph
 
 # The format, its longest side, and settings that keep edges clean.
 FORMATS: dict[str, tuple[str, int, dict[str, Any]]] = {
-    "png": ("PNG", 2**31 - 1, {"compress_type": zlib.Z_RLE}),  # For flat colours, both quicker and smaller.
+    "png": ("PNG", 2**31 - 1, {}),
     **dict.fromkeys(("jpg", "jpeg"), ("JPEG", 65_500, {"quality": 95})),
     "webp": ("WEBP", 16_383, {"lossless": True}),
     **dict.fromkeys(("tif", "tiff"), ("TIFF", 2**31 - 1, {"compression": "tiff_lzw"})),
@@ -70,7 +70,10 @@ def check_format(extension: str, pixels: tuple[int, int], mode: str) -> None:
 def encode(image: Image.Image, extension: str, file: IO[bytes], dpi: float | None = None) -> None:
     check_format(extension, image.size, image.mode)
     kind, _, settings = FORMATS[extension]
-    image.save(file, kind, **settings, **({"dpi": (dpi, dpi)} if dpi else {}))
+    if kind == "PNG":
+        write_png(image, file, dpi)
+    else:
+        image.save(file, kind, **settings, **({"dpi": (dpi, dpi)} if dpi else {}))
 
 
 def _draw_bar(image: Image.Image, bar: Bar, size: int) -> None:

@@ -1,12 +1,13 @@
 """Outlines as TrueType glyphs, and the tables that every TrueType font needs."""
 
+import re
+import struct
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from fontTools.fontBuilder import FontBuilder
-from fontTools.ttLib.tables._g_l_y_f import Glyph, GlyphCoordinates
-from fontTools.ttLib.tables.ttProgram import Program
+from fontTools.ttLib.tables._g_l_y_f import Glyph
 
 from ccsdk.source_font import BASELINE
 from ccsdk.tracing import Outline
@@ -15,6 +16,10 @@ UNITS = 1000
 MIDDLE = round(BASELINE * UNITS)
 ASCENT, DESCENT = MIDDLE + UNITS // 2, MIDDLE - UNITS // 2
 NOTDEF = ".notdef"
+
+_ON_CURVE, _REPEAT = 1, 8
+_SHORT, _SAME_OR_POSITIVE = np.array([2, 4]), np.array([16, 32])  # For x and y.
+_RUN = re.compile(rb"(.)\1{2,255}", re.DOTALL)
 
 
 class Compiled(NamedTuple):
@@ -36,19 +41,24 @@ def compiled(outline: Outline, advance: int) -> Compiled:
     # Some programs want a contour to start on its curve. The other points on it are implied.
     contours = [np.concatenate([[(points[-1] + points[0]) / 2], points]) for points in outline]
     placed = np.concatenate(contours).conj() * UNITS + complex(advance / 2, MIDDLE)
-    coordinates, ends = np.rint(placed.view(float)), np.cumsum([len(contour) for contour in contours])
-    on_curve = np.zeros(len(placed), np.uint8)
-    on_curve[0] = on_curve[ends[:-1]] = 1
-    xs, ys = coordinates[::2], coordinates[1::2]
-    box = int(xs.min()), int(ys.min()), int(xs.max()), int(ys.max())
+    coordinates = np.rint(placed.view(float)).astype(int).reshape(-1, 2).T
+    ends = np.cumsum([len(contour) for contour in contours])
+    (left, bottom), (right, top) = coordinates.min(1).tolist(), coordinates.max(1).tolist()
+    header = struct.pack(f">5h{len(ends)}H2x", len(ends), left, bottom, right, top, *(ends - 1).tolist())
+    return Compiled(header + _packed(coordinates, ends), (left, bottom, right, top), len(placed), len(ends))
 
-    glyph = Glyph()
-    glyph.numberOfContours, glyph.endPtsOfContours, glyph.flags = len(ends), (ends - 1).tolist(), bytearray(on_curve)
-    glyph.xMin, glyph.yMin, glyph.xMax, glyph.yMax = box
-    glyph.coordinates, glyph.program = GlyphCoordinates(), Program()
-    glyph.coordinates.array.frombytes(coordinates.tobytes())
-    glyph.program.fromBytecode(b"")
-    return Compiled(glyph.compile(None, recalcBBoxes=False), box, len(placed), len(ends))
+
+def _packed(coordinates: np.ndarray, ends: np.ndarray) -> bytes:
+    """The flags, then the steps in x, then those in y. fontTools, point by point, takes five times as long."""
+    steps = coordinates.copy()
+    steps[:, 1:] -= coordinates[:, :-1]
+    lengths = np.abs(steps)
+    moved, long = lengths > 0, lengths > 255
+    flags = (_SHORT @ (moved & ~long) + _SAME_OR_POSITIVE @ ((steps >= 0) & ~long)).astype(np.uint8)
+    flags[ends % ends[-1]] |= _ON_CURVE
+    words = np.where(long, steps, lengths).astype(">i2", order="C").view(np.uint8).ravel()
+    runs = _RUN.sub(lambda run: bytes([run[0][0] | _REPEAT, len(run[0]) - 1]), flags.tobytes())
+    return runs + words[np.stack([long, moved], 2).ravel()].tobytes()
 
 
 def start_font(glyphs: Mapping[str, Compiled], advances: Mapping[str, int], **header: Any) -> FontBuilder:

@@ -1,0 +1,48 @@
+"""Our PNG and TrueType packing, checked by the libraries that read them."""
+
+import io
+
+import numpy as np
+import pytest
+from fontTools.ttLib.tables._g_l_y_f import Glyph
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from ccsdk.output import truetype
+from ccsdk.output.png import write_png
+
+
+@given(
+    st.sampled_from(["L", "RGB", "RGBA"]), st.sampled_from([(1, 1), (7, 3), (700, 800), (300_000, 3)]), st.booleans()
+)
+def test_a_png_opens_as_it_was(mode, size, flat):
+    count = size[0] * size[1] * len(mode)
+    image = Image.frombytes(mode, size, b"\xc8" * count if flat else np.random.default_rng(0).bytes(count))
+    write_png(image, file := io.BytesIO(), 300)
+    Image.open(file).verify()
+    opened = Image.open(file)
+    assert (opened.mode, opened.size, opened.tobytes()) == (mode, size, image.tobytes())
+    assert opened.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+
+
+# Steps of 0, 255 and 256 are where a point's encoding changes, and 256 like steps are the longest repeat.
+UNITS = st.sampled_from([0, 2, -2, 254, 255, 256, -255, -256]) | st.integers(-1000, 1000)
+CONTOURS = st.lists(st.builds(complex, UNITS, UNITS), min_size=3, max_size=12) | st.builds(
+    lambda count: [complex(n, n) for n in range(count)], st.integers(250, 600)
+)
+
+
+@given(st.lists(CONTOURS, min_size=1, max_size=4))
+def test_a_glyph_unpacks_to_its_points(contours):
+    compiled = truetype.compiled([np.array(contour) / truetype.UNITS for contour in contours], 0)
+    glyph = Glyph(compiled.data)
+    glyph.expand(None)
+    starts = [0, *(end + 1 for end in glyph.endPtsOfContours[:-1])]
+    assert [index for index, flag in enumerate(glyph.flags) if flag & 1] == starts
+    controls = [
+        complex(x, truetype.MIDDLE - y) for index, (x, y) in enumerate(glyph.coordinates) if index not in starts
+    ]
+    assert controls == [point for contour in contours for point in contour]
+    assert glyph.coordinates.calcIntBounds() == compiled.box == (glyph.xMin, glyph.yMin, glyph.xMax, glyph.yMax)
+    assert len(compiled.data) <= len(glyph.compile(None, recalcBBoxes=False))
