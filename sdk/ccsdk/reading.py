@@ -104,6 +104,10 @@ class Reader:
         return best
 
     def answer(self, scores: Scores, top_k: int, form: Form) -> Recognition:
+        return self.spelt(scores, self.ranked(scores, top_k), form)
+
+    def ranked(self, scores: Scores, top_k: int) -> list[tuple[float, str]]:
+        """The likeliest groups, each with its probability."""
         # Most groups are far behind, and leaving them out is much quicker than ranking them.
         top = np.flatnonzero(scores.groups > 1e-4 * scores.confidence)
         if len(top) < top_k:
@@ -111,11 +115,13 @@ class Reader:
         if len(top) > top_k:
             top = top[scores.groups[top].argpartition(-top_k)[-top_k:]]
         ranked = sorted(zip(scores.groups[top].tolist(), top.tolist(), strict=True), reverse=True)
-        candidates = [Candidate(self._spell(scores, group, form), min(1.0, chance)) for chance, group in ranked]
+        return [(min(1.0, chance), self._groups[group]) for chance, group in ranked]
+
+    def spelt(self, scores: Scores, ranked: list[tuple[float, str]], form: Form) -> Recognition:
+        candidates = [Candidate(self._spell(scores, group, form), chance) for chance, group in ranked]
         return Recognition(candidates[0].char, candidates[0].confidence, candidates)
 
-    def _spell(self, scores: Scores, group: int, form: Form) -> str:
-        simplified = self._groups[group]
+    def _spell(self, scores: Scores, simplified: str, form: Form) -> str:
         if form == "simplified":
             return simplified
         # A group can join characters that traditional writing keeps apart, such as 發 and 髮: ask the picture.

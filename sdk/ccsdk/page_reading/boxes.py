@@ -45,8 +45,8 @@ def read_boxes(
         if scores.confidence < _NO_NEED_TO_CUT_AGAIN:
             again = (cut(pyramid, box, light_ink, knife) for knife in OTHERS)
             scores = _pooled([scores, *reader.score([View(other, 1, 1) for other in again if other is not None])])
-        groups = [candidate.char for candidate in reader.answer(scores, count, "simplified").candidates]
-        reads.append(Read(box, score, reader.answer(scores, count, question.form), groups))
+        ranked = reader.ranked(scores, count)
+        reads.append(Read(box, score, reader.spelt(scores, ranked, question.form), [group for _, group in ranked]))
     return reads
 
 

@@ -45,8 +45,13 @@ def opaque(pixels: np.ndarray) -> np.ndarray:
         pixels = colour if alpha.min() == 255 else _without_alpha(colour, alpha)
         if pixels.ndim == 2:
             return pixels
+    # Most pictures in colour show it in their first row.
+    return cv2.extractChannel(pixels, 1) if _is_grey(pixels[:1]) and _is_grey(pixels) else pixels
+
+
+def _is_grey(pixels: np.ndarray) -> bool:
     red, green, blue = cv2.split(pixels)
-    return green if max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(blue, green, cv2.NORM_INF)) <= 8 else pixels
+    return max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(blue, green, cv2.NORM_INF)) <= 8
 
 
 def _without_alpha(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
