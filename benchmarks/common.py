@@ -16,6 +16,8 @@ from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.machine import usable_cores
 from ccsdk_training.data import Example, examples
 
+HANDS = ("pen-kai", "masters-kai", "masters-running", "masters-clerical", "lanting", "fonts")
+
 
 def data_folder() -> Path:
     return Path(os.environ.get("CCSDK_DATA") or sys.exit("Set CCSDK_DATA to the folder of Parquet files."))

@@ -20,12 +20,20 @@ from ccsdk.page_job import PageJob
 from ccsdk.pen import Pen
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.reading import Form, Recognition
-from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, FORMS, LIMITS, MODES, SERVICE, report_message
+from ccsdk.remote.wire import (
+    DIRECTION_NAMES,
+    DIRECTIONS,
+    FORMS,
+    LIMITS,
+    MODES,
+    SERVICE,
+    UNNAMED_PICTURE,
+    report_message,
+)
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk_server.calls import Call, overloaded
 from ccsdk_server.served_engine import ServedEngine
 
-_PICTURE = "the picture"
 _INVALID_ARGUMENT = 3
 _PART_BYTES = 2**20
 _BYTES_A_PAGE_PIXEL = 3
@@ -217,7 +225,7 @@ def _parts(products: Iterator[Product]) -> Iterator[pb.FilePart]:
 def _opened(picture: pb.Picture) -> LoadedPicture:
     """Only bytes ever reach the loader, so nothing in a request can name a file here."""
     if picture.WhichOneof("content") != "pixels":
-        return LoadedPicture(_PICTURE, picture.file)
+        return LoadedPicture(UNNAMED_PICTURE, picture.file)
     width, height, channels, data = (
         picture.pixels.width,
         picture.pixels.height,
@@ -225,8 +233,10 @@ def _opened(picture: pb.Picture) -> LoadedPicture:
         picture.pixels.data,
     )
     if channels not in MODES or not 0 < len(data) == width * height * channels:
-        raise PictureError(f"{_PICTURE}: pixels need 1, 3 or 4 channels, and width x height x channels bytes of data")
-    return LoadedPicture(_PICTURE, Image.frombytes(MODES[channels], (width, height), data))
+        raise PictureError(
+            f"{UNNAMED_PICTURE}: pixels need 1, 3 or 4 channels, and width x height x channels bytes of data"
+        )
+    return LoadedPicture(UNNAMED_PICTURE, Image.frombytes(MODES[channels], (width, height), data))
 
 
 def _encoded(image: Image.Image, encoding: int) -> pb.Image:
@@ -244,7 +254,7 @@ def _encoded(image: Image.Image, encoding: int) -> pb.Image:
 
 def _reading(answer: Recognition | PictureError) -> pb.Reading:
     if isinstance(answer, PictureError):
-        cause = str(answer).removeprefix(f"{_PICTURE}: ")[:500]
+        cause = str(answer).removeprefix(f"{UNNAMED_PICTURE}: ")[:500]
         return pb.Reading(failure=pb.Failure(code=_INVALID_ARGUMENT, error=type(answer).__name__, message=cause))
     return pb.Reading(candidates=_candidates(answer))
 

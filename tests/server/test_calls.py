@@ -117,6 +117,12 @@ def test_a_page(client, engine, server):
     assert client.read_page(Image.new("L", (300, 300), 255)).columns == []
 
 
+def test_a_damaged_page_is_called_by_its_name(client, tmp_path):
+    (tmp_path / "torn.png").write_bytes(encoded(Image.effect_noise((99, 99), 50), "PNG")[:500])
+    with pytest.raises(ccsdk.PictureError, match=r"torn\.png': truncated"):
+        client.read_page(tmp_path / "torn.png")
+
+
 def test_a_ten_megabyte_photo(client, engine):
     page = np.asarray(engine.generate("永", "running", 3500).convert("RGB")) * np.float32(0.7)
     grainy = page + 40 * np.random.default_rng(0).random(page.shape, np.float32)

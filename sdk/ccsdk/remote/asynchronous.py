@@ -173,7 +173,7 @@ class AsyncClient:
                         exchange.received += 1
                         yield response
                     return
-            except ServerError as error:
+            except (ServerError, PictureError) as error:
                 exchange.mend(error)
             finally:
                 answer.cancel()

@@ -180,7 +180,7 @@ class Client:
                         return
                     finally:
                         answer.cancel()
-            except ServerError as error:
+            except (ServerError, PictureError) as error:
                 exchange.mend(error)
 
 

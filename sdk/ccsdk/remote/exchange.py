@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ccsdk.errors import ServerError
-from ccsdk.remote.wire import LIMITS, SERVICE
+from ccsdk.errors import PictureError, ServerError
+from ccsdk.remote.wire import LIMITS, SERVICE, UNNAMED_PICTURE
 from ccsdk.style_file import is_style_path, read_content
 
 _RESUMABLE = ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED")
@@ -11,8 +11,9 @@ _LONG = ("Write", "MakeFont")
 
 
 class Exchange:
-    def __init__(self, method: str, request: Any, style: object = None) -> None:
-        self._method, self.request, self._style = method, request, style
+    def __init__(self, method: str, request: Any, style: object = None, picture: str = UNNAMED_PICTURE) -> None:
+        """`picture` is what errors call the request's picture. The server is not told."""
+        self._method, self.request, self._style, self._picture = method, request, style, picture
         self.streams: bool = SERVICE.methods_by_name[method].server_streaming
         self.received = 0
 
@@ -21,8 +22,10 @@ class Exchange:
             options = options | {"timeout": max(options["timeout"], LIMITS.call_seconds)}
         return getattr(stub, self._method)(self.request, **options)
 
-    def mend(self, error: ServerError) -> None:
+    def mend(self, error: ServerError | PictureError) -> None:
         """Readies the request for another attempt, or raises the error if that would not help."""
+        if isinstance(error, PictureError):
+            raise type(error)(str(error).replace(UNNAMED_PICTURE, self._picture, 1)) from None
         if error.status == "NOT_FOUND" and is_style_path(self._style):
             file = getattr(self.request, "writing", self.request).style_file
             if not file.content:

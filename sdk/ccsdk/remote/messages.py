@@ -22,7 +22,7 @@ from ccsdk.pictures.loading import LoadedPicture, Picture, name_and_content
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Form, Recognition
 from ccsdk.remote.exchange import Exchange
-from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES
+from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES, UNNAMED_PICTURE
 from ccsdk.style_file import digest, is_style_path, read_content, version_of
 from ccsdk.v1 import calligraphy_pb2 as pb
 
@@ -64,14 +64,15 @@ def font_of(
 
 
 def printing(picture: Picture, size: int) -> Exchange:
-    size, (_, message) = arguments.checked_size(size), _picture(picture, "the picture")
-    return Exchange("ToPrint", pb.ToPrintRequest(size=size, picture=message, encoding=pb.ENCODING_RAW))
+    size, (name, message) = arguments.checked_size(size), _picture(picture, UNNAMED_PICTURE)
+    return Exchange("ToPrint", pb.ToPrintRequest(size=size, picture=message, encoding=pb.ENCODING_RAW), picture=name)
 
 
 def page_question(picture: Picture, direction: Direction | None, top_k: int, form: Form, context: bool) -> Exchange:
     direction, top_k, form, context = arguments.page_question(direction, top_k, form, context)
     options: Options = {"direction": DIRECTIONS[direction], "top_k": top_k, "form": FORMS[form], "context": context}
-    return Exchange("ReadPage", pb.ReadPageRequest(picture=_picture(picture, "the picture")[1], **options))
+    name, message = _picture(picture, UNNAMED_PICTURE)
+    return Exchange("ReadPage", pb.ReadPageRequest(picture=message, **options), picture=name)
 
 
 def page_reading(response: pb.ReadPageResponse) -> PageReading:
@@ -174,7 +175,7 @@ def reading(pictures: Iterable[Picture], top_k: int, form: Form, alone: bool = F
         current = empty()
         for index, picture in enumerate(pictures):
             try:
-                name, message = _picture(picture, "the picture" if alone else f"picture {index}")
+                name, message = _picture(picture, UNNAMED_PICTURE if alone else f"picture {index}")
             except PictureError as error:
                 current.slots.append(error)
             else:
