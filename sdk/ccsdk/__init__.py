@@ -27,7 +27,7 @@ from ccsdk.reading import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
 from ccsdk.shared_engine import generate, glyphs, make_font, pages, read_page, recognize, styles, write
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BackendError",
