@@ -1,8 +1,8 @@
-"""Averages a recogniser with one that was trained on from it, which keeps much of what each is good at.
+"""Averages a network with one that was trained on from it, which keeps much of what each is good at.
 
-The result has the first one's classes, and needs calibrating.
+The result has the first one's classes or styles. A recogniser then needs calibrating.
 
-usage: python tools/average_recognizers.py BEFORE AFTER OUT SHARE_OF_AFTER
+usage: python tools/average_weights.py BEFORE AFTER OUT SHARE_OF_AFTER
 """
 
 import sys
@@ -14,8 +14,9 @@ from safetensors.torch import load_file
 from ccsdk.model_folder import read_models, write_manifest
 from ccsdk_training.checkpoint import save_weights
 
-before, after = (read_models(folder)["recognizer"] for folder in sys.argv[1:3])
-rows = [after.classes.index(char) for char in before.classes]
+(after,) = read_models(sys.argv[2]).values()
+before = read_models(sys.argv[1])[after.kind]
+rows = [after.classes.index(char) for char in before.classes] if after.kind == "recognizer" else []
 share, means = float(sys.argv[4]), []
 for role in ("weights", "aids"):
     old, new = (load_file(model.path(role)) for model in (before, after))
