@@ -25,7 +25,7 @@ from ccsdk.page_reading.page_reader import read_page
 from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pen import Letter, Made, Order, Pen, fill
 from ccsdk.pictures import Picture, load, prepare
-from ccsdk.pictures.loading import LoadedPicture
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture
 from ccsdk.proofreading import Proofreader, Report, warn_of_doubts
 from ccsdk.reading import Form, Question, Reader, Recognition
 from ccsdk.shapes import Shape
@@ -201,7 +201,7 @@ class Engine:
         """
         if arguments.is_many(picture):
             return [arguments.or_raise(answer) for answer in self.iter_recognize(picture, top_k, form)]
-        question = Question(picture, "the picture", *arguments.reading_options(top_k, form))
+        question = Question(picture, UNNAMED_PICTURE, *arguments.reading_options(top_k, form))
         return arguments.or_raise(next(self._answered([question])))
 
     def iter_recognize(

@@ -58,7 +58,7 @@ class Shape(NamedTuple):
     @property
     def weight(self) -> float:
         """The mean width of its strokes, in ems."""
-        return _stroke_width(self.field > 0) * self.side / len(self.field)
+        return stroke_width(self.field > 0) * self.side / len(self.field)
 
     def frame(self) -> np.ndarray:
         """As the recogniser takes it."""
@@ -120,7 +120,7 @@ def _from_mask(mask: np.ndarray, x: float, y: float, em: float, thickening: floa
     ink = np.pad(mask.view(np.uint8), _BORDER - 1)
     off_edge = cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) == ink
     distance = np.minimum(cv2.distanceTransform(off_edge.view(np.uint8), cv2.DIST_L2, 5), _BORDER)
-    growth = (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(_stroke_width(mask), PRINTED_WEIGHT * em) / 2
+    growth = (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(stroke_width(mask), PRINTED_WEIGHT * em) / 2
     depth = np.full((side, side), -_BORDER, np.float32)
     place = Box((side - ink.shape[1]) // 2, (side - ink.shape[0]) // 2, *ink.shape[::-1])
     # Distances are to the middles of the outermost pixels of ink, half a pixel inside the outline.
@@ -128,6 +128,11 @@ def _from_mask(mask: np.ndarray, x: float, y: float, em: float, thickening: floa
     return Shape(inking.from_depth(cv2.resize(depth / 2, None, fx=0.5, fy=0.5)), x, y, side / em)
 
 
-def _stroke_width(mask: np.ndarray) -> float:
+def stroke_width(mask: np.ndarray) -> float:
+    return 2 * int(np.count_nonzero(mask)) / edge_length(mask)
+
+
+def edge_length(mask: np.ndarray) -> float:
+    """At least 1, so that it can divide."""
     outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return 2 * int(np.count_nonzero(mask)) / (sum(cv2.arcLength(line, True) for line in outlines) or 1)
+    return sum(cv2.arcLength(line, True) for line in outlines) or 1

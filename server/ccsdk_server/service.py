@@ -18,18 +18,9 @@ from ccsdk.output import raster
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product
 from ccsdk.page_job import PageJob
 from ccsdk.pen import Pen
-from ccsdk.pictures.loading import LoadedPicture
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture
 from ccsdk.reading import Form, Recognition
-from ccsdk.remote.wire import (
-    DIRECTION_NAMES,
-    DIRECTIONS,
-    FORMS,
-    LIMITS,
-    MODES,
-    SERVICE,
-    UNNAMED_PICTURE,
-    report_message,
-)
+from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, FORMS, LIMITS, MODES, SERVICE, report_message
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk_server.calls import Call, overloaded
 from ccsdk_server.served_engine import ServedEngine

@@ -49,7 +49,7 @@ def compiled(outline: Outline, advance: int) -> Compiled:
 
 
 def _packed(coordinates: np.ndarray, ends: np.ndarray) -> bytes:
-    """The flags, then the steps in x, then those in y. fontTools, point by point, takes five times as long."""
+    """The flags, then the steps in x, then those in y. fontTools, point by point, takes four times as long."""
     steps = coordinates.copy()
     steps[:, 1:] -= coordinates[:, :-1]
     lengths = np.abs(steps)

@@ -20,6 +20,7 @@ Region = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the upright picture."""
 
 WHOLE: Region = (0, 0, 1, 1)
+UNNAMED_PICTURE = "the picture"
 
 # Only these decoders ever see a user's bytes: others in Pillow start outside programs, such as Ghostscript.
 _SIGNATURES = (
@@ -83,7 +84,7 @@ class LoadedPicture:
         return self._decoded
 
 
-def load(picture: "Picture | LoadedPicture", unnamed: str = "the picture") -> LoadedPicture:
+def load(picture: "Picture | LoadedPicture", unnamed: str = UNNAMED_PICTURE) -> LoadedPicture:
     """Opens a picture and checks its size. Errors call it by its file name, or else `unnamed`."""
     return picture if isinstance(picture, LoadedPicture) else LoadedPicture(*name_and_content(picture, unnamed))
 

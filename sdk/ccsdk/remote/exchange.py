@@ -3,7 +3,8 @@
 from typing import Any
 
 from ccsdk.errors import PictureError, ServerError
-from ccsdk.remote.wire import LIMITS, SERVICE, UNNAMED_PICTURE
+from ccsdk.pictures.loading import UNNAMED_PICTURE
+from ccsdk.remote.wire import LIMITS, SERVICE
 from ccsdk.style_file import is_style_path, read_content
 
 _RESUMABLE = ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED")

@@ -18,11 +18,11 @@ from ccsdk.model_folder import Style
 from ccsdk.output.saving import FONT_FORMATS, Out, Product, check_destination, spool
 from ccsdk.page_job import PageJob
 from ccsdk.page_reading.results import Direction, PageCharacter, PageReading
-from ccsdk.pictures.loading import LoadedPicture, Picture, name_and_content
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture, name_and_content
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Form, Recognition
 from ccsdk.remote.exchange import Exchange
-from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES, UNNAMED_PICTURE
+from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES
 from ccsdk.style_file import digest, is_style_path, read_content, version_of
 from ccsdk.v1 import calligraphy_pb2 as pb
 

@@ -33,7 +33,6 @@ DIRECTIONS = {
     ),
 }
 DIRECTION_NAMES: dict[int, Any] = {number: name for name, number in DIRECTIONS.items()}
-UNNAMED_PICTURE = "the picture"
 MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 ERRORS: dict[str, type[errors.CcsdkError]] = {
     name: kind

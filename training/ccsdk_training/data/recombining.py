@@ -16,6 +16,7 @@ from ccsdk import source_font
 from ccsdk.errors import InputError
 from ccsdk.page_reading.context import frequency
 from ccsdk.pictures import FRAME, fit
+from ccsdk.shapes import edge_length, stroke_width
 from ccsdk_training.data.cache import FrameFile, made
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import fold, spellings
@@ -28,7 +29,7 @@ _SEAM_SIDE = 64
 _STRAYING, _TURNING = 2.5, 0.03  # What a seam pays for each row, beside a pixel of ink's 1.
 _MOST_STROKES_CUT = 1.6
 _LEAST_SHARE_OF_INK = 0.12
-_SPECK = 20
+_SOLID, _SPECK = 110, 20
 _USUAL_OUTLINE = 500
 _DONORS_COMPARED = 3
 _MADE_FROM_EACH, _MOST_MADE = 15, 200_000
@@ -132,7 +133,7 @@ def _turned(ink: np.ndarray, split: Split) -> np.ndarray:
 
 def _without_dirt(frame: np.ndarray) -> np.ndarray:
     """Drops grain, and the ruled box that some scans have round them."""
-    solid = (cv2.GaussianBlur(frame, (3, 3), 0) > 110).view(np.uint8)
+    solid = (cv2.GaussianBlur(frame, (3, 3), 0) > _SOLID).view(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
     wide, high, area = stats[:, 2:].T
     ruled = (np.maximum(wide, high) > 0.85 * FRAME) & (area < 2.5 * (wide + high))
@@ -146,12 +147,7 @@ def _outline_length(token: str) -> float:
         return 0
     if len(token) > 1 or not source_font.is_han(token):
         return _USUAL_OUTLINE
-    return _edge_length(source_font.source(token).frame)
-
-
-def _edge_length(ink: np.ndarray) -> float:
-    outlines = cv2.findContours((ink > 110).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return max(1, sum(cv2.arcLength(outline, closed=True) for outline in outlines))
+    return edge_length(source_font.source(token).frame > _SOLID)
 
 
 def _first_share(split: Split) -> float:
@@ -193,7 +189,7 @@ def _cheapest_path(cost: np.ndarray) -> np.ndarray:
 def _piece(ink: np.ndarray) -> Piece:
     left, top, width, height = cv2.boundingRect((ink > ink.max() // 2).view(np.uint8))
     crop = ink[top : top + height, left : left + width]
-    return Piece(crop, left, top, max(1, 2 * int((crop > 110).sum()) / _edge_length(crop)))
+    return Piece(crop, left, top, max(1, stroke_width(crop > _SOLID)))
 
 
 def _joined(host: tuple[Piece, Piece], kept: int, donor: Piece, random: np.random.Generator) -> np.ndarray:

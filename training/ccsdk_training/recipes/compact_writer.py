@@ -90,7 +90,6 @@ class CompactWriterRecipe(GeneratorRecipe):
         return {
             "real": self.pictures(chosen),
             "printed": self.printed(chars),
-            "char": places,
             "class": self._class_of[places],
             **({"spelling": self.spellings[places]} if self.options.radical_weight else {}),
             "row": self.hardware.tensor(self._row_of[chosen]),
