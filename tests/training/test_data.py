@@ -116,10 +116,17 @@ def test_decoding_in_processes_gives_the_same_frames(tmp_path, monkeypatch):
 
 def test_generators_never_train_on_unseen_characters(one_hand):
     trained = recipe("rcgan", "--data", one_hand, "--batch-size", 900)
-    drawn = {trained.chars[index] for index in trained.batch(RANDOM)["char"]}
+
+    def prints(frames):
+        return {frame.numpy().tobytes() for frame in frames}
+
+    def prints_of(chars):
+        return prints(trained.printed(np.array([trained.chars.index(char) for char in chars])))
+
+    drawn = prints(trained.batch(RANDOM)["printed"])
     assert "鞍" in common_unseen()
-    assert "永" in drawn
-    assert drawn.isdisjoint(common_unseen())
+    assert prints_of("永") <= drawn
+    assert drawn.isdisjoint(prints_of(common_unseen()))
 
 
 @pytest.mark.parametrize(
