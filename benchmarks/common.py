@@ -79,6 +79,10 @@ def run_parts(names: Sequence[str], *parts: Callable[[], None]) -> None:
         by_name[name]()
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
 def table(*lines: Sequence[object]) -> None:
     heading, *body = lines
     for line in (heading, ["---"] * len(heading), *body):

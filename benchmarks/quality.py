@@ -25,17 +25,13 @@ from ccsdk_training.evaluation.generator import Examiner, Hand
 from ccsdk_training.evaluation.inference import open_network
 from ccsdk_training.evaluation.ocr import OutsideReader
 from ccsdk_training.evaluation.report import generator_results
-from common import HANDS, data_folder, rows, table
+from common import HANDS, data_folder, percent, rows, table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from damage import DAMAGE
 from disguises import DISGUISES
 
 OUTSIDE_FONT = Path("/usr/share/fonts/truetype/arphic/ukai.ttc")
-
-
-def percent(share):
-    return f"{100 * share:.1f}"
 
 
 def reading(folder):
