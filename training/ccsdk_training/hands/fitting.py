@@ -69,7 +69,8 @@ class Fitting:
                 batch, real[: len(paired)], self._fields[paired], self._mismatches[paired]
             )
             writer.zero_grad()
-            weighed(losses, WEIGHTS).backward(inputs=list(writer.parameters()))
+            # A person's own joins are part of their hand.
+            weighed(losses, WEIGHTS | {"bridging": 0}).backward(inputs=list(writer.parameters()))
             for descent in descents:
                 descent.scale_rate(min(1, (step + 1) / 10, 2 * (1 - spent)))
                 descent.apply()

@@ -1,4 +1,4 @@
-"""Two flaws that show at large sizes, and that the critic lets pass. Each gives a number for each glyph."""
+"""Flaws that show at large sizes, and that the critic lets pass. Each gives a number for each glyph."""
 
 from torch import Tensor
 from torch.nn import functional
@@ -8,6 +8,7 @@ from ccsdk_training.augment import blur
 _CORNER = 0.16  # In radians a pixel.
 _PLAIN_OUTLINE, _DENSE_OUTLINE = 1350, 1750  # In pixels: about those of 德 and 鬱.
 _WIDEST_GAP = 8
+_PEN_LINE, _BRUSH_LINE = 3.8, 4.4  # Mean widths, in pixels.
 _PIXELS = (1, 2, 3)
 
 
@@ -32,12 +33,32 @@ def clogging(logits: Tensor, placed: Tensor) -> Tensor:
     """
     closed = -_spread(-_spread(placed, _WIDEST_GAP // 2), _WIDEST_GAP // 2)
     gaps, cores = (closed - _spread(placed, 1)).relu(), -_spread(-placed, 1)
-    filled, left = (
-        (functional.softplus(wrong) * where).sum(_PIXELS) / where.sum(_PIXELS).clamp(min=200)
-        for wrong, where in ((logits, gaps), (-logits, cores))
-    )
-    outline = placed.diff(dim=2).abs().sum(_PIXELS) + placed.diff(dim=3).abs().sum(_PIXELS)
-    return (filled + left) * ((outline - _PLAIN_OUTLINE) / (_DENSE_OUTLINE - _PLAIN_OUTLINE)).clamp(0, 1)
+    density = _ramp(_outline(placed), _PLAIN_OUTLINE, _DENSE_OUTLINE)
+    return (_inked(logits, gaps) + _inked(-logits, cores)) * density
+
+
+def bridging(logits: Tensor, placed: Tensor) -> Tensor:
+    """How far a pen's line crosses the middle of a gap between two strokes of the warped print.
+
+    Pen samples that were thinned from brushwork join wherever the brush touched, which a real pen would not.
+    """
+    soft = blur(placed, 1.2)
+    across, down = (soft.roll(2, axis).minimum(soft.roll(-2, axis)) for axis in (3, 2))
+    middles = _ramp(across.maximum(down) - soft, 0, 0.05) * (1 - 2 * placed).relu()
+    ink = (logits > 0).float()
+    return _inked(logits, middles) * _ramp(2 * ink.sum(_PIXELS) / _outline(ink).clamp(min=1), _BRUSH_LINE, _PEN_LINE)
+
+
+def _inked(logits: Tensor, where: Tensor) -> Tensor:
+    return (functional.softplus(logits) * where).sum(_PIXELS) / where.sum(_PIXELS).clamp(min=200)
+
+
+def _ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    return ((values - zero) / (one - zero)).clamp(0, 1)
+
+
+def _outline(ink: Tensor) -> Tensor:
+    return ink.diff(dim=2).abs().sum(_PIXELS) + ink.diff(dim=3).abs().sum(_PIXELS)
 
 
 def _spread(ink: Tensor, reach: int) -> Tensor:

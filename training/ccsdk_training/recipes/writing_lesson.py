@@ -21,7 +21,7 @@ from ccsdk_training.hardware import Hardware
 from ccsdk_training.judge import Judge
 from ccsdk_training.networks.aids import Critic
 from ccsdk_training.networks.writer import KNOTS, Writer
-from ccsdk_training.recipes.flaws import clogging, wobble
+from ccsdk_training.recipes.flaws import bridging, clogging, wobble
 from ccsdk_training.recipes.recipe import Batch, Losses, least_squares
 
 WEIGHTS = {
@@ -34,6 +34,7 @@ WEIGHTS = {
     "adversarial": 1,
     "wobble": 8,
     "clogging": 1,
+    "bridging": 4,
 }
 
 
@@ -83,6 +84,7 @@ class WritingLesson:
             "adversarial": least_squares(scores, 1),
             "wobble": wobble(logits[unaligned]).mean(),
             "clogging": clogging(logits[unpaired], placed[unpaired]).mean(),
+            "bridging": bridging(logits[unaligned], placed[unaligned]).mean(),
         }
         if "spelling" in batch:
             spelling = batch["spelling"][unaligned]
