@@ -1,13 +1,16 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from ccsdk.model_folder import BUNDLE, MANIFEST
+from ccsdk.backends.tensorrt.library import RTX, TensorRt
+from ccsdk.model_folder import BUNDLE, MANIFEST, read_models
 
 
 def ink(image):
@@ -39,6 +42,12 @@ def bundle_copy(folder, kinds=("generator", "recognizer"), roles=None, change=No
         change(manifest)
     (folder / MANIFEST).write_text(json.dumps(manifest))
     return folder
+
+
+def build_for_every_target(folder):
+    targets = set(re.findall(r"`(sm\d+)`", (Path(__file__).parents[1] / "docs" / "export.md").read_text("utf-8")))
+    assert "sm75" in targets
+    assert all(TensorRt(RTX).build(model, target) for model in read_models(folder).values() for target in targets)
 
 
 def python(code, without=()):

@@ -11,9 +11,12 @@ from pathlib import Path
 
 from safetensors.torch import load_file
 
-from ccsdk.model_folder import read_models, write_manifest
+from ccsdk.model_folder import MANIFEST, read_models, write_manifest
 from ccsdk_training.checkpoint import save_weights
 
+out = Path(sys.argv[3]).absolute()
+if (out / MANIFEST).exists():
+    sys.exit(f"{sys.argv[3]!r} holds a model already")
 (after,) = read_models(sys.argv[2]).values()
 before = read_models(sys.argv[1])[after.kind]
 rows = [after.classes.index(char) for char in before.classes] if after.kind == "recognizer" else []
@@ -24,5 +27,4 @@ for role in ("weights", "aids"):
     means.append(
         {key: t.float().lerp(new[key].float(), share) if t.is_floating_point() else t for key, t in old.items()}
     )
-out = Path(sys.argv[3]).absolute()
 write_manifest(out, [save_weights(replace(before, folder=out), *means)])

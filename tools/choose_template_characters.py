@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from ccsdk.reading import converter
+from ccsdk.forms.scripts import converter
 from ccsdk_training.data.labels import spellings
 
 COMMON, EVERYDAY, WANTED = 3500, 1200, 500

@@ -21,7 +21,7 @@ def export_engines(
     models = read_models(source).values()
     library, target, runner = _builder(target)
     role = library.engine_role(target)
-    with staged(out, models) as stage:
+    with staged(out, models, report) as stage:
         for model in models:
             exported = "fp16" in model.files
             if exported:

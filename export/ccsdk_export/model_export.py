@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from ccsdk.model_folder import GeneratorModel, Model, read_models
 from ccsdk_export import FORMATS, onnx_graphs
 from ccsdk_export.parity import ParityCheck, Report
 from ccsdk_export.samples import Samples, run_torch, split, style_table
-from ccsdk_export.staging import Stage, staged
+from ccsdk_export.staging import CHECKPOINT, Stage, staged
 from ccsdk_export.torchscript import save_torchscript
 from ccsdk_export.triton import write_repository
 from ccsdk_training.checkpoint import load_network
@@ -37,7 +38,7 @@ class Options:
 
 def export_models(source: Path, out: Path, options: Options, report: Report = print) -> None:
     models = read_models(source).values()
-    with staged(out, models) as stage:
+    with staged(out, models, report) as stage:
         for model in models:
             stage.models[model.kind] = export_model(model, stage, options, report)
     if options.triton:
@@ -46,7 +47,7 @@ def export_models(source: Path, out: Path, options: Options, report: Report = pr
 
 def export_model(model: Model, stage: Stage, options: Options, report: Report) -> Model:
     network = load_network(model)
-    model = stage.adopt(model, ("weights", "aids"))
+    model = stage.adopt(model, CHECKPOINT)
     samples = Samples(model, network, options.data)
     check = ParityCheck(model, samples, report)
     model = _with_golden_and_styles(model, samples)
@@ -82,7 +83,8 @@ def on_cpu(model: Model, role: str) -> Network:
 def _with_golden_and_styles(model: Model, samples: Samples) -> Model:
     inputs = samples.drawn(_GOLDEN_GLYPHS, _GOLDEN_SEED)
     golden = model.folder / f"{model.kind}.golden.npz"
-    np.savez_compressed(golden, allow_pickle=False, **inputs, **{OUTPUT: run_torch(samples.network, inputs)})
+    arrays: dict[str, Any] = {**inputs, OUTPUT: run_torch(samples.network, inputs)}
+    np.savez_compressed(golden, **arrays)
     model = model.with_file("golden", golden)
     if isinstance(model, GeneratorModel):
         styles = model.folder / f"{model.kind}.styles.npy"

@@ -1,15 +1,17 @@
 """Builds a model folder to one side, so that a failed export changes nothing."""
 
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from ccsdk.errors import ModelError
-from ccsdk.model_folder import MANIFEST, Model, read_models, write_manifest
+from ccsdk.files import scratch_folder
+from ccsdk.model_folder import BUNDLE, MANIFEST, Model, read_models, write_manifest
 from ccsdk_training.checkpoint import weights_name
+
+CHECKPOINT = ("weights", "aids")
 
 
 class Stage:
@@ -29,25 +31,52 @@ class Stage:
 
 
 @contextmanager
-def staged(out: Path, incoming: Iterable[Model]) -> Iterator[Stage]:
+def staged(out: Path, incoming: Iterable[Model], report: Callable[[str], None]) -> Iterator[Stage]:
     """Yields a stage whose models replace those of their kind in `out`, if the block ends well."""
     present = read_models(out) if (out / MANIFEST).exists() else {}
-    for model in incoming:
-        old = present.get(model.kind)
-        if old and "golden" not in old.files and old.files.get("weights") != model.files.get("weights"):
-            raise ModelError(f"{str(out)!r} holds another {model.kind} checkpoint, which this would overwrite")
+    displaced = [old for new in incoming if (old := present.get(new.kind)) and _is_displaced(old, new)]
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as scratch:
-        stage = Stage(Path(scratch))
+    with scratch_folder(out) as scratch:
+        stage = Stage(scratch)
         yield stage
         before, after = _file_names(present.values()), _file_names((present | stage.models).values())
         if strangers := sorted(name for name in after - before if (out / name).exists()):
             raise ModelError(f"{str(out)!r} has {strangers[0]!r}, which no manifest lists and this would overwrite")
+        for old in displaced:
+            report(f"{old.kind:<10}  the earlier checkpoint is kept in {str(_set_aside(old, out))!r}")
         for name in _file_names(stage.models.values()):
             (stage.folder / name).replace(out / name)
         write_manifest(out, (present | stage.models).values())
         for name in before - after:
             (out / name).unlink(missing_ok=True)
+
+
+def _is_displaced(old: Model, new: Model) -> bool:
+    """Whether the export takes the place of weights that may have no other copy. Raises where that looks a slip."""
+    bundled = read_models(BUNDLE).get(old.kind)
+    if _checkpoint(old).items() <= _checkpoint(new).items():
+        return False
+    if "golden" not in old.files and _checkpoint(old).get("weights") != _checkpoint(new).get("weights"):
+        raise ModelError(f"{str(old.folder)!r} holds another {old.kind} checkpoint, which this would overwrite")
+    if bundled and _checkpoint(old).items() <= _checkpoint(bundled).items():
+        return False
+    if new.folder == BUNDLE:
+        raise ModelError(
+            f"{str(old.folder)!r} holds a {old.kind} of yours, which the bundled one would overwrite; "
+            "name the RUN to export, or choose another --out"
+        )
+    return True
+
+
+def _checkpoint(model: Model) -> dict[str, str]:
+    return {role: model.files[role].sha256 for role in CHECKPOINT if role in model.files}
+
+
+def _set_aside(model: Model, out: Path) -> Path:
+    folder = out / "replaced" / f"{model.kind}-{model.files['weights'].sha256[:12]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    write_manifest(folder, [Stage(folder).adopt(model, CHECKPOINT)])
+    return folder
 
 
 def _file_names(models: Iterable[Model]) -> set[str]:

@@ -15,6 +15,7 @@ from ccsdk.errors import (
     ModelError,
     PictureError,
     ServerError,
+    StorageError,
     StyleError,
     TextError,
 )
@@ -25,9 +26,9 @@ from ccsdk.page_reading.results import PageCharacter, PageReading
 from ccsdk.proofreading import Report
 from ccsdk.reading import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
-from ccsdk.shared_engine import generate, glyphs, make_font, pages, read_page, recognize, styles, write
+from ccsdk.shared_engine import generate, glyphs, make_font, pages, read_page, read_pages, recognize, styles, write
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "BackendError",
@@ -45,6 +46,7 @@ __all__ = [
     "Recognition",
     "Report",
     "ServerError",
+    "StorageError",
     "Style",
     "StyleError",
     "TextError",
@@ -56,6 +58,7 @@ __all__ = [
     "make_font",
     "pages",
     "read_page",
+    "read_pages",
     "recognize",
     "styles",
     "template",

@@ -7,8 +7,9 @@ import numpy as np
 
 from ccsdk import limits
 from ccsdk.errors import InputError, PictureError, TextError
+from ccsdk.forms.conversion import Form
 from ccsdk.page_reading.results import Direction, PageQuestion
-from ccsdk.reading import Form, Recognition
+from ccsdk.reading import Recognition
 
 USUAL_SIZE = 256
 

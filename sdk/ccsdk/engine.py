@@ -9,25 +9,31 @@ from typing import Any, cast, overload
 
 from PIL import Image
 
-from ccsdk import arguments, inking, limits, source_font
+from ccsdk import arguments, inking, limits
 from ccsdk.backends import AUTOMATIC, Backend, open_backend
 from ccsdk.batching import in_batches
+from ccsdk.destinations import Destination, Out
 from ccsdk.errors import BackendError, ModelError, PictureError, StyleError
 from ccsdk.font_job import FontJob
+from ccsdk.forking import delays_fork, stepwise
+from ccsdk.forms.conversion import Form
 from ccsdk.layout.options import PRESET_STYLES
+from ccsdk.layout.text import glyph_text
 from ccsdk.machine import usable_cores
 from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
 from ccsdk.output.raster import draw_glyph
-from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Out, check_destination, save_products
+from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, save_products
 from ccsdk.page_job import PageJob
 from ccsdk.page_reading.detection import Detector
 from ccsdk.page_reading.page_reader import read_page
 from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pen import Letter, Made, Order, Pen, fill
 from ccsdk.pictures import Picture, load, prepare
+from ccsdk.pictures.documents import each_page
+from ccsdk.pictures.large import within_memory
 from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture
 from ccsdk.proofreading import Proofreader, Report, warn_of_doubts
-from ccsdk.reading import Form, Question, Reader, Recognition
+from ccsdk.reading import Question, Reader, Recognition
 from ccsdk.shapes import Shape
 from ccsdk.style_file import is_style_path, read_content, version_of
 from ccsdk.style_loading import HeldHands, load_hand
@@ -50,6 +56,7 @@ class Engine:
         threads: How many CPU cores to use. By default all that the process may use, up to 8.
     """
 
+    @delays_fork
     def __init__(
         self, model_dir: str | os.PathLike[str] | None = None, backend: str = "auto", threads: int | None = None
     ) -> None:
@@ -88,6 +95,7 @@ class Engine:
         """The name, script, source and licence of each style."""
         return list(self._generator.styles)
 
+    @delays_fork
     def generate(
         self,
         text: str,
@@ -95,7 +103,7 @@ class Engine:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool | None = None,
+        check: bool = True,
         progress: Progress = None,
         **layout: Any,
     ) -> Image.Image:
@@ -107,7 +115,6 @@ class Engine:
             size: The side of a character's cell, from 16 to 4,096. By default 256, or 300 dpi on a `paper_size`.
             seed: None gives the style's standard forms. A number gives a variation, the same one each time.
             check: Whether to read each glyph back, and redraw a doubtful one. The picture's `info` has the findings.
-                By default that is done for all but a lone character, which is wanted quickly.
             progress: Called once for each character as it is drawn.
             layout: `preset`, `direction`, `wrap`, `ink`, `paper` and the other fields of `Layout`.
         """
@@ -115,6 +122,7 @@ class Engine:
         job.check_single()
         return warn_of_doubts(next(job.images(self._page_pen(job, style, seed, check, progress))))
 
+    @delays_fork
     def pages(
         self,
         text: str,
@@ -128,8 +136,9 @@ class Engine:
     ) -> Iterator[Image.Image]:
         """As `generate`, for any number of pages. Yields each as it is made. Bad arguments raise at once."""
         job = PageJob(text, size, layout)
-        return map(warn_of_doubts, job.images(self._page_pen(job, style, seed, check, progress)))
+        return map(warn_of_doubts, stepwise(job.images(self._page_pen(job, style, seed, check, progress))))
 
+    @delays_fork
     def write(
         self,
         text: str,
@@ -146,9 +155,11 @@ class Engine:
 
         A PDF holds all the pages. In other formats, several go to `NAME.page1.png` and so on.
         """
-        job = PageJob(text, size, layout, check_destination(out, PAGE_FORMATS))
-        return save_products(job.products(self._page_pen(job, style, seed, check, progress)), out)
+        destination = Destination(out, PAGE_FORMATS)
+        job = PageJob(text, size, layout, destination.extension)
+        return save_products(job.products(self._page_pen(job, style, seed, check, progress)), destination)
 
+    @delays_fork
     def make_font(
         self,
         out: Out,
@@ -167,8 +178,9 @@ class Engine:
             charset: `gb2312`, `big5` (its 5,401 common characters) or `all`. With no `chars`, `gb2312`.
             family: The name that programs show. By default one made from the style's.
         """
-        job = FontJob(chars, charset, family, check_destination(out, FONT_FORMATS))
-        return save_products(job.products(self._pen(style, check=check, progress=progress)), out)
+        destination = Destination(out, FONT_FORMATS)
+        job = FontJob(chars, charset, family, destination.extension)
+        return save_products(job.products(self._pen(style, check=check, progress=progress)), destination)
 
     def glyphs(
         self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
@@ -178,14 +190,15 @@ class Engine:
         arguments.check_pixels(len(text) * int(size) ** 2)
         return list(pictures)
 
+    @delays_fork
     def iter_glyphs(
         self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
     ) -> Iterator[Image.Image]:
         """As `glyphs`, but yields each picture as it is made. Bad arguments raise at once."""
-        text, size = source_font.drawable(arguments.checked_text(text)), arguments.checked_size(size)
+        text, size = glyph_text(arguments.checked_text(text)), arguments.checked_size(size)
         pen = self._pen(style, seed=seed, vary=seed is not None, check=check)
         cells = pen.draw(map(Letter, text), partial(_cell, size=size), size)
-        return (self._delivered(pen.report().noted_on(cell)) for cell in cells)
+        return (self._delivered(pen.report().noted_on(cell)) for cell in stepwise(cells))
 
     @overload
     def recognize(self, picture: Picture, top_k: int = 5, form: Form = "written") -> Recognition: ...  # type: ignore[overload-overlap]
@@ -213,6 +226,7 @@ class Engine:
         questions = (Question(picture, f"picture {index}", *options) for index, picture in enumerate(pictures))
         return self._answered(questions)
 
+    @delays_fork
     def read_page(
         self,
         picture: Picture | LoadedPicture,
@@ -229,8 +243,22 @@ class Engine:
         """
         question, loaded = arguments.page_question(direction, top_k, form, context), load(picture)
         with self._backend.explained("failed"):
-            return read_page(loaded, question, self._worker("detector"), self._worker("recognizer"), self._spread)
+            detector, reader = self._worker("detector"), self._worker("recognizer")
+            return within_memory(loaded, lambda: read_page(loaded, question, detector, reader, self._spread))
 
+    def read_pages(
+        self,
+        picture: Picture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> Iterator[PageReading]:
+        """As `read_page`, for each page of a PDF or a TIFF, in flat memory. Any other picture is one page."""
+        question = arguments.page_question(direction, top_k, form, context)
+        return (self.read_page(page, *question) for page in stepwise(each_page(picture)))
+
+    @delays_fork
     def to_print(self, picture: Picture | LoadedPicture, size: int = 256) -> Image.Image:
         """Turns a picture of one character, in the model's hand, back into print: `size` x `size`, black on white.
 
@@ -240,7 +268,8 @@ class Engine:
         printer = self._models.get("printer")
         if not isinstance(printer, GeneratorModel):
             raise ModelError("this model only writes; to_print needs one from `ccsdk-train rcgan --preset paper`")
-        frame = prepare(picture)
+        loaded = load(picture)
+        frame = within_memory(loaded, lambda: prepare(loaded))
         with self._backend.explained("failed"):
             (logits,) = self._worker("printer").logits([frame], [printer.style_table[0]], [None])
         ink = inking.ink(inking.smooth(logits), size)
@@ -301,10 +330,7 @@ class Engine:
         seed, check = arguments.checked_seed(seed), limits.flag("check", check)
         return Pen(self._hand(style), self._written, seed=seed, check=check, **options)
 
-    def _page_pen(
-        self, job: PageJob, style: StyleName, seed: int | None, check: bool | None, progress: Progress
-    ) -> Pen:
-        check = len(job) > 1 if check is None else check
+    def _page_pen(self, job: PageJob, style: StyleName, seed: int | None, check: bool, progress: Progress) -> Pen:
         suited = PRESET_STYLES.get(job.layout.preset or "")
         if style is None and any(known.name == suited for known in self._generator.styles):
             style = suited

@@ -29,6 +29,10 @@ class ModelError(CcsdkError):
     """A model folder is missing, damaged or of an unknown format."""
 
 
+class StorageError(CcsdkError, OSError):
+    """A file cannot be written: the disk is full, or its folder is read-only."""
+
+
 class ServerError(CcsdkError):
     """A call to a server failed for a reason other than its arguments. `status` is gRPC's name, such as UNAVAILABLE."""
 

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from ccsdk import arguments, source_font
+from ccsdk.destinations import mark
 from ccsdk.errors import InputError
+from ccsdk.forms.scripts import CODED_SETS
 from ccsdk.layout.text import VERTICAL_FORMS, cleaned
-from ccsdk.output.saving import Product, spool
+from ccsdk.output.saving import Product, proof_kind, spool
 from ccsdk.pen import Letter, Pen
 from ccsdk.proofreading import Report
 from ccsdk.shapes import outline_of, printed
 
-# The codec, and the first and last codes of its Han characters.
-_CODED_SETS = {"gb2312": ("gb2312", 0xB0A1, 0xF7FE), "big5": ("big5", 0xA440, 0xC67E)}
-CHARSETS = (*_CODED_SETS, "all")
+CHARSETS = (*CODED_SETS, "all")
 
 _ALWAYS = "".join(
     [
@@ -61,7 +61,8 @@ class FontJob:
         pages = proof_pages(family, self.chars, report)
         shown = (letter for page in pages for letter in page.letters())
         drawn = (printed(char).outline() if is_label else outlines[char] for char, _, is_label, _ in shown)
-        yield Product(1, 2, spool(partial(write_pdf, pages=pages, outlines=drawn)), Report())
+        comment = mark(proof_kind(self._extension))
+        yield Product(1, 2, spool(partial(write_pdf, pages=pages, outlines=drawn, comment=comment)), Report())
 
 
 def _named_set(name: str | None) -> str:
@@ -71,7 +72,7 @@ def _named_set(name: str | None) -> str:
         raise InputError(f"unknown charset {name!r:.80}; choose from {', '.join(CHARSETS)}")
     if name.lower() == "all":
         return source_font.han_characters()
-    codec, first, last = _CODED_SETS[name.lower()]
+    first, last = CODED_SETS[codec := name.lower()]
     decoded = (code.to_bytes(2).decode(codec, "ignore") for code in range(first, last + 1))
     return "".join(filter(source_font.is_han, decoded))
 

@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 
 from ccsdk import limits
+from ccsdk.destinations import Destination, Out
 from ccsdk.errors import InputError
 from ccsdk.layout.page import Bar, Page, Run, border
 from ccsdk.layout.text import width
-from ccsdk.output.saving import Out, Product, check_destination, save_products, spool
+from ccsdk.output.saving import Product, save_products, spool
 from ccsdk.proofreading import Report
 from ccsdk.shapes import printed
 
@@ -101,13 +102,14 @@ def template(out: Out, script: str = "simplified", count: int = A_SHEET) -> Repo
     """
     from ccsdk.output.pdf import write_pdf
 
-    check_destination(out, ["pdf"])
+    destination = Destination(out, ["pdf"])
     if script not in tuple(CHARACTERS):
         raise InputError(f"unknown script {script!r:.80}; choose from {', '.join(CHARACTERS)}")
     count = limits.whole_number("count", count, 1, len(CHARACTERS[script]))
     pages = [_page(Sheet(script, number)) for number in range(-(-count // A_SHEET))]
     outlines = (printed(letter.char).outline() for page in pages for letter in page.letters())
-    return save_products([Product(0, 1, spool(partial(write_pdf, pages=pages, outlines=outlines)), Report())], out)
+    file = spool(partial(write_pdf, pages=pages, outlines=outlines))
+    return save_products([Product(0, 1, file, Report())], destination)
 
 
 def _page(sheet: Sheet) -> Page:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccsdk import limits
+from ccsdk.destinations import Destination, Out
 from ccsdk.extras import require
-from ccsdk.output.saving import Out, check_destination
 
 USUAL_STEPS = 280
 
@@ -38,16 +38,17 @@ def learn(
 
     Args:
         inputs: One or more of: a photo or a scan of a filled `template`, as a picture or a PDF; a `<character>.png`;
-            a folder of either; a font; an older `.ccstyle`.
+            a folder of either; a font; an older `.ccstyle`. Where two have the same character, the later one wins.
+        out: A style that is there already is kept, as `NAME.old.ccstyle`.
         steps: How long to learn. By default 280, or fewer on a machine that would need over two and a half minutes.
         note: Called with each of the result's `notes` before the learning starts.
         progress: Called after each step.
     """
-    check_destination(out, ["ccstyle"])
+    paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
+    destination = Destination(out, ["ccstyle"], inputs=paths)
     steps = None if steps is None else limits.whole_number("steps", steps, 1, 100_000)
     seed = limits.whole_number("seed", seed, 0, limits.MAX_SEED)
-    require("learning a hand", "train", ["torch", "accelerate", "pypdfium2"])
+    require("learning a hand", "train", ["torch", "accelerate"])
     from ccsdk_training.hands.learning import learn_hand
 
-    paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    return learn_hand(paths, Path(out), steps, seed, note or (lambda line: None), progress or (lambda: None))
+    return learn_hand(paths, destination.path, steps, seed, note or (lambda line: None), progress or (lambda: None))

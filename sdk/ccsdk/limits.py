@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from ccsdk.errors import InputError
+from ccsdk.errors import InputError, PictureError
 
 MIN_SIZE, MAX_SIZE = 16, 4096
 MAX_CHARACTERS = 1_000_000
@@ -33,3 +33,10 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{name} must be True or False, not {value!r:.80}")
     return value
+
+
+def check_picture_size(width: int, height: int) -> None:
+    if width * height > MAX_PICTURE_PIXELS:
+        raise PictureError(f"too large: {width} x {height} pixels, and the limit is {MAX_PICTURE_PIXELS:,}")
+    if not width * height:
+        raise PictureError("it is empty")

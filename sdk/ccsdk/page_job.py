@@ -7,14 +7,16 @@ from functools import partial
 from PIL import Image
 
 from ccsdk import arguments, limits
+from ccsdk.destinations import WRITING, mark
 from ccsdk.errors import InputError
 from ccsdk.layout.options import PAPER_SIZES, Layout
 from ccsdk.layout.page import Page
 from ccsdk.layout.presets import arrange
-from ccsdk.layout.text import cleaned
+from ccsdk.layout.text import cleaned, in_script
 from ccsdk.output import raster
 from ccsdk.output.saving import Product, spool
 from ccsdk.pen import Letter, Pen
+from ccsdk.proofreading import Report
 from ccsdk.shapes import Shape, outline_of
 
 _PRINT_DPI = 300
@@ -32,7 +34,8 @@ class PageJob:
         most_pixels: int = limits.MAX_OUTPUT_PIXELS,
     ) -> None:
         self.layout, self._extension = Layout.of(options), extension
-        self.pages = _arranged(cleaned(arguments.checked_text(text), self.layout.convert), self.layout, extension)
+        text, self._ambiguous = in_script(cleaned(arguments.checked_text(text)), self.layout.convert)
+        self.pages = _arranged(text, self.layout, extension)
         first = self.pages[0]
         if size is None and self.layout.sheet:
             size = min(max(round(_PRINT_DPI * first.millimetres / 25.4), limits.MIN_SIZE), limits.MAX_SIZE)
@@ -59,26 +62,33 @@ class PageJob:
             raise InputError(f"the text takes {len(self.pages):,} pages, and generate gives one; call pages or write")
 
     def images(self, pen: Pen) -> Iterator[Image.Image]:
-        for image in self._drawn(pen):
-            yield pen.report().noted_on(image)
+        for page, image in zip(self.pages, self._drawn(pen), strict=True):
+            yield self._report(pen, [page]).noted_on(image)
 
     def products(self, pen: Pen) -> Iterator[Product]:
         assert self._extension
+        comment = mark(WRITING, len(self.pages))
         if self._extension in raster.FORMATS:
             physical = self.layout.sheet or self.layout.character_size or self.layout.preset
             dpi = self.size * 25.4 / self.pages[0].millimetres if physical else None
-            files = (spool(partial(raster.encode, image, self._extension, dpi=dpi)) for image in self._drawn(pen))
+            encode = partial(raster.encode, dpi=dpi, comment=comment)
+            files = (spool(partial(encode, image, self._extension)) for image in self._drawn(pen))
         else:
             from ccsdk.output.pdf import write_pdf
             from ccsdk.output.svg import write_svg
 
             outlines = pen.draw(self._letters(), outline_of)
             if self._extension == "pdf":
-                yield Product(0, 1, spool(partial(write_pdf, pages=self.pages, outlines=outlines)), pen.report())
+                file = spool(partial(write_pdf, pages=self.pages, outlines=outlines))
+                yield Product(0, 1, file, self._report(pen, self.pages))
                 return
-            files = (spool(partial(write_svg, page=page, outlines=outlines)) for page in self.pages)
+            files = (spool(partial(write_svg, page=page, outlines=outlines, comment=comment)) for page in self.pages)
         for number, file in enumerate(files):
-            yield Product(number, len(self.pages), file, pen.report())
+            yield Product(number, len(self.pages), file, self._report(pen, self.pages[number : number + 1]))
+
+    def _report(self, pen: Pen, pages: list[Page]) -> Report:
+        shown = {char for page in pages for run in page.runs for char in run.text} if self._ambiguous else set()
+        return replace(pen.report(), ambiguous="".join(char for char in self._ambiguous if char in shown))
 
     def _drawn(self, pen: Pen) -> Iterator[Image.Image]:
         glyphs = pen.draw(self._letters(), partial(Shape.inked, cell=self.size), self.size)

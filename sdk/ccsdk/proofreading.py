@@ -15,7 +15,7 @@ from ccsdk.writing import Hand, Variation
 
 Verdict = Literal["doubtful", "redrawn", "unchecked"] | None
 """None for a glyph that read back, or that nobody asked about."""
-VERDICTS = ("doubtful", "redrawn", "unchecked")
+VERDICTS = ("doubtful", "redrawn", "unchecked", "ambiguous")
 
 _SHARES = (0.35, 0.7)
 _ENOUGH = 0.1  # The least probability of a glyph that passes.
@@ -23,7 +23,7 @@ _ENOUGH = 0.1  # The least probability of a glyph that passes.
 
 @dataclass(frozen=True)
 class Report:
-    """What reading the glyphs back found. Each string has a character once."""
+    """What a user should know of a job's glyphs. Each string has a character once."""
 
     doubtful: str = ""
     """Did not read as themselves, however they were drawn. Look at these."""
@@ -33,12 +33,14 @@ class Report:
     """The recogniser does not know these."""
     files: list[Path] = field(default_factory=list)
     """What was written."""
+    ambiguous: str = ""
+    """The forms that `convert` chose where another was nearly as likely."""
 
     @classmethod
     def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> "Report":
         distinct = dict.fromkeys(verdicts)
-        doubtful, redrawn, unchecked = ("".join(char for char, its in distinct if its == name) for name in VERDICTS)
-        return cls(doubtful, redrawn, unchecked, list(files))
+        found = {name: "".join(char for char, its in distinct if its == name) for name in VERDICTS}
+        return cls(files=list(files), **found)
 
     def verdicts(self) -> Iterator[tuple[str, str]]:
         return ((char, name) for name in VERDICTS for char in getattr(self, name))

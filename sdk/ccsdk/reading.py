@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Network
 from ccsdk.errors import PictureError
+from ccsdk.forms.conversion import Form, spelt_alone
 from ccsdk.model_folder import RecognizerModel
 from ccsdk.pictures import Picture, View, load, network_input, views
+from ccsdk.pictures.large import LARGE, within_memory
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.pictures.views import SECOND_GUESS
-
-Form = Literal["written", "simplified", "traditional"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,11 @@ class Reader:
         first: dict[int, View] = {}
         for index, question in enumerate(batch):
             try:
-                ways = views(load(question.picture, question.name))
+                picture = load(question.picture, question.name)
+                if picture.area > LARGE:
+                    answers[index] = within_memory(picture, partial(self._read_alone, picture, question))
+                    continue
+                ways = views(picture)
                 first[index], remaining[index] = next(ways), ways
             except PictureError as error:
                 answers[index] = error
@@ -94,6 +98,10 @@ class Reader:
         scores = self.score([View(frame, 1, 1) for frame in frames])
         return [(its.groups[self._group_of_form[c]], its.confidence) for c, its in zip(chars, scores, strict=True)]
 
+    def _read_alone(self, picture: LoadedPicture, question: Question) -> Recognition:
+        ways = views(picture)
+        return self.answer(self._best_view(self.score([next(ways)])[0], ways), question.top_k, question.form)
+
     def _best_view(self, best: Scores, others: Iterator[View]) -> Scores:
         worth = best.confidence
         # No other view could beat a confident reading, so most pictures never have one made.
@@ -104,7 +112,11 @@ class Reader:
         return best
 
     def answer(self, scores: Scores, top_k: int, form: Form) -> Recognition:
-        return self.spelt(scores, self.ranked(scores, top_k), form)
+        candidates = [
+            Candidate(spelt_alone(self._model.likeliest_form(group, scores.forms), group, form), chance)
+            for chance, group in self.ranked(scores, top_k)
+        ]
+        return Recognition(candidates[0].char, candidates[0].confidence, candidates)
 
     def ranked(self, scores: Scores, top_k: int) -> list[tuple[float, str]]:
         """The likeliest groups, each with its probability."""
@@ -117,28 +129,10 @@ class Reader:
         ranked = sorted(zip(scores.groups[top].tolist(), top.tolist(), strict=True), reverse=True)
         return [(min(1.0, chance), self._groups[group]) for chance, group in ranked]
 
-    def spelt(self, scores: Scores, ranked: list[tuple[float, str]], form: Form) -> Recognition:
-        candidates = [Candidate(self._spell(scores, group, form), chance) for chance, group in ranked]
-        return Recognition(candidates[0].char, candidates[0].confidence, candidates)
-
-    def _spell(self, scores: Scores, simplified: str, form: Form) -> str:
-        if form == "simplified":
-            return simplified
-        # A group can join characters that traditional writing keeps apart, such as 發 and 髮: ask the picture.
-        written = self._model.likeliest_form(simplified, scores.forms)
-        return written if form == "written" else _traditional(written, simplified)
-
-
-@cache
-def converter(configuration: str) -> Any:
-    """OpenCC's, such as `t2s` for traditional to simplified."""
-    from opencc import OpenCC
-
-    return OpenCC(configuration)
-
-
-@cache
-def _traditional(written: str, simplified: str) -> str:
-    if converter("t2s").convert(written) != written:
-        return written
-    return converter("s2t").convert(simplified)  # Also for a Japanese form, such as 竜.
+    def forms(self, scores: Scores, group: str) -> dict[str, float]:
+        """The probability of each written form in a group. One can join 發 and 髮, which only the picture parts."""
+        forms: dict[str, float] = {}
+        for index in self._model.members[group]:
+            form = self._model.classes[index]
+            forms[form] = max(forms.get(form, 0), float(scores.forms[index]))
+        return forms

@@ -7,11 +7,13 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from ccsdk.engine import Engine
+from ccsdk.forking import delays_fork
 
 _engine: Engine | None = None
 _starting = threading.Lock()
 
 
+@delays_fork
 def _shared() -> Engine:
     global _engine
     with _starting:
@@ -37,6 +39,7 @@ if TYPE_CHECKING:  # Type checkers and editors see bound methods, overloads and 
     glyphs = Engine().glyphs
     recognize = Engine().recognize
     read_page = Engine().read_page
+    read_pages = Engine().read_pages
     styles = Engine().styles
 else:
     generate = _on_shared_engine(Engine.generate)
@@ -46,4 +49,5 @@ else:
     glyphs = _on_shared_engine(Engine.glyphs)
     recognize = _on_shared_engine(Engine.recognize)
     read_page = _on_shared_engine(Engine.read_page)
+    read_pages = _on_shared_engine(Engine.read_pages)
     styles = _on_shared_engine(Engine.styles)

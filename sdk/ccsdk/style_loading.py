@@ -4,6 +4,9 @@ A style holds no graph. Its weights go into the bundle's, which a CPU then needs
 so the result is cached.
 """
 
+import errno
+import io
+import os
 import shutil
 import threading
 from collections.abc import Callable, Hashable
@@ -11,19 +14,21 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from ccsdk import source_font
 from ccsdk.backends import Backend, Network
+from ccsdk.cache import cache_folder, keep_in_cache, read_cached
 from ccsdk.errors import BackendError, StyleError
-from ccsdk.files import cache_folder, keep_in_cache
+from ccsdk.files import storage_errors
 from ccsdk.model_folder import BUNDLE, GeneratorModel, read_models
 from ccsdk.style_file import StyleFile, digest
 from ccsdk.writing import Hand, Writer, generator_inputs
 
-_MOST_HELD = 8
+_MOST_HELD, _ROOM_TO_LOAD = 8, 100 * 2**20
+_GOLDEN = ("source", "style", "jitter", "logits")
 _CALIBRATION = "一口川永和心我國鬱齉囊之小飛書乙品林森鑫儿了丶瀚麗闕凹卜灬羲門韭"
 
 
@@ -54,11 +59,13 @@ def load_hand(content: bytes, name: str, backend: Backend, cached: bool = True) 
     """`name` is what errors call the file."""
     file, bundled = StyleFile.parse(content, name), cast(GeneratorModel, read_models(BUNDLE)["generator"])
     table = file.weights.get("styles.weight", np.zeros(0))
-    if table.shape != (2, bundled.style_table.shape[1]) or "logits" not in file.golden:
+    if table.shape != (2, bundled.style_table.shape[1]) or not file.golden.keys() >= set(_GOLDEN):
         raise StyleError(f"{name}: damaged: it lacks its style table or its golden output")
-    with TemporaryDirectory(prefix="ccsdk-") as scratch:
+    with storage_errors(f"unpack {name} in the temporary folder"), TemporaryDirectory(prefix="ccsdk-") as scratch:
         folder, style = Path(scratch), replace(file.style, name="hand")
-        np.savez(folder / "golden.npz", allow_pickle=False, **file.golden)
+        golden: dict[str, Any] = {key: file.golden[key] for key in _GOLDEN}
+        np.savez(packed := io.BytesIO(), **golden)
+        (folder / "golden.npz").write_bytes(packed.getvalue())
         np.save(folder / "styles.npy", table.astype(np.float32))
         model = replace(bundled, folder=folder, files={}, rows=["hand", "kai"], styles=[style], aliases={})
         model = model.with_file("golden", folder / "golden.npz").with_file("styles", folder / "styles.npy")
@@ -72,18 +79,20 @@ def load_hand(content: bytes, name: str, backend: Backend, cached: bool = True) 
                     model, bundled, file, backend, cache_folder() / f"style-{key}.onnx" if cached else None
                 )
         except (ValueError, BackendError) as error:
+            if shutil.disk_usage(folder).free < _ROOM_TO_LOAD:  # The libraries that write there do not say so.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
             raise StyleError(f"{name} cannot be run: {error}") from error
     return Hand(file.style, Writer(model, network), vector, file.samples)
 
 
 def _with_fp16(model: GeneratorModel, bundled: GeneratorModel, file: StyleFile) -> GeneratorModel:
-    from safetensors.numpy import save_file
+    from safetensors.numpy import save
 
     from ccsdk.graphs.reweighting import with_weights
 
     paths = {role: model.folder / bundled.files[role].name for role in ("fp16", "weights", "torchscript")}
     paths["fp16"].write_bytes(with_weights(bundled.path("fp16"), file.weights).SerializeToString())
-    save_file(dict(file.weights), paths["weights"])
+    paths["weights"].write_bytes(save(dict(file.weights)))
     shutil.copyfile(bundled.path("torchscript"), paths["torchscript"])
     for role, path in paths.items():
         model = model.with_file(role, path)
@@ -96,13 +105,13 @@ def _in_int8(
     graph = model.folder / "int8.onnx"
     if cached:
         with suppress(OSError, BackendError):
-            shutil.copyfile(cached, graph)
+            graph.write_bytes(read_cached(cached))
             return backend.load(model.with_file("int8", graph))
 
     from ccsdk.graphs.quantization import quantize
     from ccsdk.graphs.reweighting import folded_fp32, with_weights
 
-    fp32 = folded_fp32(with_weights(bundled.path("fp16"), file.weights), model.folder / "fp32.onnx")
+    reweighted = with_weights(bundled.path("fp16"), file.weights)
     batches = [
         generator_inputs(
             model, [source_font.source(char).frame], [model.style_table[int(n % 8 == 7)]], [(n,) if n % 2 else None]
@@ -110,7 +119,7 @@ def _in_int8(
         for n, char in enumerate(_CALIBRATION)
     ]
     with backend.explained("could not quantise it"):
-        quantize(fp32, batches, graph)
+        quantize(folded_fp32(reweighted, model.folder / "fp32.onnx"), batches, graph)
     network = backend.load(model.with_file("int8", graph))
     if cached:
         keep_in_cache(cached, graph.read_bytes())

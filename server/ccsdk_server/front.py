@@ -1,39 +1,36 @@
-"""The gRPC front: who may call, how many at once, statuses, health, and stopping."""
+"""The gRPC front: it carries calls to the dispatcher, and has health checks, reflection and a graceful stop."""
 
-import hmac
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import suppress
 from functools import partial
 from time import perf_counter
 from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
+from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
-from ccsdk.errors import CcsdkError, InputError, ModelError, ServerError
+from ccsdk.errors import CcsdkError, InputError
 from ccsdk.remote.wire import ERROR_KEY, LIMITS, SERVICE
-from ccsdk_server.calls import Call, Handler, overloaded
+from ccsdk_server.calls import Call, Handler, unwanted
+from ccsdk_server.dispatcher import CallFailedError, Dispatcher
 from ccsdk_server.settings import Settings
-from ccsdk_server.telemetry import Metrics, log, log_fault
+from ccsdk_server.telemetry import log
 
+Context = grpc.ServicerContext
 _SPARE_CALLS = 32  # For health checks and refusals, while the server is full.
-_LONGEST_MESSAGE = 1000  # A status travels in metadata, which is small.
 
 
 class Front:
     def __init__(self, handler: Handler, settings: Settings, most_calls: int, shares_port: bool) -> None:
-        self._handler, self._settings, self._most_calls = handler, settings, most_calls
-        self._metrics, self._health = Metrics(), health.HealthServicer()
-        self._calls: dict[grpc.ServicerContext, float] = {}
-        self._admitting = threading.Lock()
-        tokens = settings.tokens()
+        self._handler, self._settings = handler, settings
+        self._dispatcher, self._health = Dispatcher(settings, most_calls), health.HealthServicer()
+        threads = self._dispatcher.admission.most_with_reserve + _SPARE_CALLS
         self._server = grpc.server(
-            ThreadPoolExecutor(most_calls + _SPARE_CALLS, "ccsdk-call"),
-            interceptors=[_TokenCheck(tokens, self._metrics)] if tokens else [],
-            maximum_concurrent_rpcs=most_calls + _SPARE_CALLS,
+            ThreadPoolExecutor(threads, "ccsdk-call"),
+            interceptors=[_TokenCheck(self._dispatcher)],
+            maximum_concurrent_rpcs=threads,
             options=[
                 ("grpc.so_reuseport", int(shares_port)),  # By default, a second server would share the port unnoticed.
                 ("grpc.max_receive_message_length", LIMITS.request_bytes),
@@ -42,17 +39,16 @@ class Front:
             ],
         )
         # Requests stay bytes here, so that a malformed one gets a status of ours, and Ray can pass them on as they are.
+        # They are read as streams, so that a call whose request never comes is counted, and can be cancelled.
         methods: dict[str, Any] = {
-            method.name: grpc.unary_stream_rpc_method_handler(partial(self._stream, method.name))
+            method.name: grpc.stream_stream_rpc_method_handler(partial(self._responses, method.name, True))
             if method.server_streaming
-            else grpc.unary_unary_rpc_method_handler(partial(self._unary, method.name))
+            else grpc.stream_unary_rpc_method_handler(partial(self._response, method.name))
             for method in SERVICE.methods
         }
         self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, methods)])
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        reflection.enable_server_reflection(
-            [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server
-        )
+        reflection_pb2_grpc.add_ServerReflectionServicer_to_server(_Reflection(self._dispatcher), self._server)
 
     def serve(self, on_ready: Callable[[], None], should_stop: Callable[[float], bool]) -> None:
         """Serves until `should_stop(seconds to wait)`, then gives the calls in flight their grace to finish."""
@@ -61,15 +57,13 @@ class Front:
         self._server.start()
         on_ready()
         while not should_stop(0.5):
-            with self._admitting:
-                stuck = [call for call, began in self._calls.items() if perf_counter() - began > LIMITS.call_seconds]
-            for call in stuck:  # Such as a stream that nobody reads.
-                call.cancel()
-        log("stopping", calls=len(self._calls))
+            self._dispatcher.enforce_time_limit()
+        calls = self._dispatcher.admission
+        log("stopping", calls=len(calls))
         self._health.enter_graceful_shutdown()
         stopped, deadline = self._server.stop(self._settings.grace), perf_counter() + self._settings.grace
         # A health watcher never ends by itself, so the wait is for our own calls, and then for their last bytes.
-        while self._calls and perf_counter() < deadline and not stopped.wait(0.05):
+        while len(calls) and perf_counter() < deadline and not stopped.wait(0.05):
             pass
         stopped.wait(max(0, min(2, deadline - perf_counter())))
         self._server.stop(0).wait()
@@ -86,78 +80,66 @@ class Front:
         except RuntimeError as error:
             raise CcsdkError(f"cannot listen on {settings.address}: is the port in use?") from error
 
-    def _unary(self, method: str, request: bytes, context: grpc.ServicerContext) -> bytes:
-        (response,) = self._stream(method, request, context)
+    def _response(self, method: str, requests: Iterator[bytes], context: Context) -> bytes:
+        (response,) = self._responses(method, False, requests, context)
         return response
 
-    def _stream(self, method: str, request: bytes, context: grpc.ServicerContext) -> Iterator[bytes]:
-        call, began, status = Call(context.is_active), perf_counter(), "CANCELLED"
-        try:
-            with self._admitted(context), closing(self._handler.handle(method, request, call)) as responses:
-                yield from responses
-            status = "OK"
-            self._metrics.time(method, perf_counter() - began, call)
-        except Exception as error:
-            status, message = _status_of(error), str(error)[:_LONGEST_MESSAGE]
-            if status == "INTERNAL":
-                log_fault(method, error)
-                message = "the server failed; its log says where"
-            if isinstance(error, CcsdkError):
-                context.set_trailing_metadata(((ERROR_KEY, type(error).__name__),))
-            context.abort(grpc.StatusCode[status], message)
-        finally:
-            self._metrics.count(method, status)
-            if self._settings.log_calls:
-                times = {
-                    "total": perf_counter() - began,
-                    "queue": call.queue_seconds,
-                    "inference": call.inference_seconds,
-                }
-                log(
-                    "call",
-                    method=method,
-                    status=status,
-                    bytes=len(request),
-                    **{f"{k}_ms": round(1000 * v, 2) for k, v in times.items()},
-                )
+    def _responses(self, method: str, streams: bool, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
+        call = Call(context.is_active, method, streams, context.peer(), context.cancel)
 
-    @contextmanager
-    def _admitted(self, context: grpc.ServicerContext) -> Iterator[None]:
-        with self._admitting:
-            if len(self._calls) >= self._most_calls:
-                raise overloaded(f"it holds {self._most_calls} calls")
-            self._calls[context] = perf_counter()
-        try:
-            with self._metrics.in_flight.track_inprogress():
-                yield
-        finally:
-            with self._admitting:
-                del self._calls[context]
+        def answer() -> Generator[bytes, None, None]:
+            if (request := next(_received(requests, call), None)) is None:
+                raise InputError("the call has no request") if call.is_wanted() else unwanted()
+            call.request_bytes = len(request)
+            return self._handler.handle(method, request, call)
+
+        return _with_status(self._dispatcher.dispatch(call, answer), context)
 
 
-def _status_of(error: Exception) -> str:
-    if isinstance(error, ServerError):
-        return error.status
-    if isinstance(error, InputError):
-        return "INVALID_ARGUMENT"
-    return "FAILED_PRECONDITION" if isinstance(error, ModelError) else "INTERNAL"
+class _Reflection(reflection.ReflectionServicer):
+    """A reflection stream holds a thread for as long as its client likes, so it is admitted as any other."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        super().__init__([SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME])
+        self._dispatcher = dispatcher
+
+    def ServerReflectionInfo(self, requests: Iterator[Any], context: Context) -> Iterator[Any]:
+        call = Call(context.is_active, "Reflection", True, context.peer(), context.cancel)
+        answer = partial(super().ServerReflectionInfo, _received(requests, call), context)
+        return _with_status(self._dispatcher.dispatch(call, answer), context)
 
 
 class _TokenCheck(grpc.ServerInterceptor):
     """Turns a stranger away before their request is read. Only a single health check needs no token."""
 
-    def __init__(self, tokens: list[str], metrics: Metrics) -> None:
-        self._tokens, self._metrics = [token.encode() for token in tokens], metrics
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
 
     def intercept_service(self, continuation: Callable[[Any], Any], details: Any) -> Any:
-        scheme, _, token = dict(details.invocation_metadata).get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and any(hmac.compare_digest(token.encode(), own) for own in self._tokens)
-        if known or details.method == f"/{health.SERVICE_NAME}/Check":
-            return continuation(details)
-        return grpc.stream_stream_rpc_method_handler(self._refuse)
+        try:
+            if details.method != f"/{health.SERVICE_NAME}/Check":
+                self._dispatcher.authenticate(dict(details.invocation_metadata).get("authorization", ""))
+        except CallFailedError as failure:
+            return grpc.stream_stream_rpc_method_handler(partial(_abort, failure))
+        return continuation(details)
 
-    def _refuse(self, requests: object, context: grpc.ServicerContext) -> Any:
-        self._metrics.count("any", "UNAUTHENTICATED")
-        context.abort(
-            grpc.StatusCode.UNAUTHENTICATED, "this server needs `authorization: Bearer TOKEN`, with a token of its own"
-        )
+
+def _received(requests: Iterator[Any], call: Call) -> Iterator[Any]:
+    with suppress(grpc.RpcError, StopIteration):
+        while True:
+            with call.waiting_for_client():
+                request = next(requests)
+            yield request
+
+
+def _with_status(responses: Iterator[Any], context: Context) -> Iterator[Any]:
+    try:
+        yield from responses
+    except CallFailedError as failure:
+        _abort(failure, None, context)
+
+
+def _abort(failure: CallFailedError, requests: object, context: Context) -> Any:
+    if failure.kind:
+        context.set_trailing_metadata(((ERROR_KEY, failure.kind),))
+    context.abort(grpc.StatusCode[failure.status], str(failure))

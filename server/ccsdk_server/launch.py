@@ -15,6 +15,7 @@ from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
 from ccsdk_server.stopping import on_signals
 from ccsdk_server.telemetry import SHARED_FOLDER, log, serve_metrics
+from ccsdk_server.tokens import read_tokens
 from ccsdk_server.workers import supervise
 
 
@@ -22,7 +23,7 @@ def launch(settings: Settings) -> None:
     """Returns when the server has been told to stop, and has."""
     settings = replace(settings, port=_free_port(settings))
     in_workers = settings.workers > 1 and not settings.ray
-    if settings.tokens() and not settings.tls_cert and not is_loopback(settings.host):
+    if read_tokens(settings.token_file) and not settings.tls_cert and not is_loopback(settings.host):
         log("warning", message="tokens cross the network in the clear, unless a proxy in front provides TLS")
     with ExitStack() as stack:
         if in_workers:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ccsdk.cache import cache_folder
 from ccsdk.errors import CcsdkError
-from ccsdk.files import cache_folder
 from ccsdk.machine import usable_cores
 from ccsdk.remote.wire import is_loopback
 

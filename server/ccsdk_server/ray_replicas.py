@@ -21,9 +21,9 @@ from ray.serve.exceptions import RayServeException
 
 from ccsdk.errors import CcsdkError, ServerError
 from ccsdk.model_folder import models_with_bundle
-from ccsdk.remote.wire import SERVICE
 from ccsdk_server.calls import Call, unwanted
 from ccsdk_server.ray_cluster import LOCAL, keep_replica_on_loopback
+from ccsdk_server.ray_pacing import Pace, Pacer
 from ccsdk_server.served_engine import ServedEngine
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
@@ -40,18 +40,20 @@ class Replica:
     ) -> None:
         keep_replica_on_loopback()
         self._service = Service(ServedEngine(model_dir, backend, threads, style_files))
-        self._pool = ThreadPoolExecutor(most_calls, "ccsdk-call")
+        self._pool = ThreadPoolExecutor(2 * most_calls, "ccsdk-call")
 
     async def unary(self, method: str, request: bytes) -> Reply:
-        return await anext(self.stream(method, request))
+        return await anext(self.stream(method, request, None))
 
-    async def stream(self, method: str, request: bytes) -> AsyncIterator[Reply]:
+    async def stream(self, method: str, request: bytes, pace: Pace | None) -> AsyncIterator[Reply]:
         cancelled = threading.Event()
         call = Call(lambda: not cancelled.is_set())
         try:
             responses = self._service.handle(method, request, call)
             while (response := await asyncio.wrap_future(self._pool.submit(next, responses, None))) is not None:
                 yield response, call.queue_seconds, call.inference_seconds
+                if pace:
+                    await pace.sent(len(response))
         except CcsdkError as error:  # Returned, not raised: Ray would log its message, which can quote the request.
             yield error, call.queue_seconds, call.inference_seconds
         finally:
@@ -63,6 +65,9 @@ class Replicas:
 
     def __init__(self, handle: Any) -> None:
         self._unary, self._stream = handle.unary, handle.options(stream=True).stream
+        self._pacer = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=10**5)(
+            Pacer
+        ).remote()
 
     def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
         answered = False
@@ -82,13 +87,19 @@ class Replicas:
         raise ServerError("a replica was lost; try again", "UNAVAILABLE")
 
     def _replies(self, method: str, request: bytes, call: Call) -> Iterator[Reply]:
-        streams = SERVICE.methods_by_name[method].server_streaming
-        pending = (self._stream if streams else self._unary).remote(method, request)
+        pace = Pace(self._pacer) if call.streams else None
+        pending = self._stream.remote(method, request, pace) if pace else self._unary.remote(method, request)
         try:
-            yield from pending if streams else [_result(pending, call)]
+            for reply in pending if pace else [_result(pending, call)]:
+                yield reply
+                if pace and isinstance(reply[0], bytes):
+                    pace.taken(len(reply[0]))
         except BaseException:
             pending.cancel()
             raise
+        finally:
+            if pace:
+                pace.end()
 
 
 def _result(pending: Any, call: Call) -> Reply:
@@ -111,7 +122,7 @@ def deployed(settings: Settings) -> Iterator[Replicas]:
     deployment = serve.deployment(
         Replica,
         num_replicas=settings.workers,
-        max_ongoing_requests=settings.max_calls,
+        max_ongoing_requests=2 * settings.max_calls,  # The front does the refusing.
         ray_actor_options={"num_cpus": cores, "num_gpus": gpus},
         health_check_period_s=1,
         logging_config={"enable_access_log": False, "log_level": "WARNING"},

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from PIL import Image
 
+from ccsdk.backends import open_backend
 from ccsdk.batching import in_batches
 from ccsdk.engine import Engine, StyleName
 from ccsdk.errors import PictureError, ServerError, StyleError
@@ -77,17 +78,17 @@ class ServedEngine(Engine):
             return
         if len(content) > MAX_STYLE_BYTES or digest(content) != sha256:
             raise StyleError("the style file is too large, or is not the one that its sha256 names")
-        load = partial(load_hand, content, "the style file", self._backend, cached=False)
+        # An engine would take longer to build than the client waits, and hold up the GPU meanwhile.
+        backend = open_backend("cpu", self._threads) if self._backend.loads_slowly else self._backend
+        load = partial(load_hand, content, "the style file", backend, cached=False)
         self._sent = next(self._queued(self._heavy, lambda _: [self._own_hands.get(sha256, load)], [None], 1))
 
     def queued_print(self, picture: LoadedPicture, size: int) -> Image.Image:
         return next(self._queued(self._heavy, lambda _: [self.to_print(picture, size)], [None], 1))
 
-    def pen(self, job: PageJob | FontJob, style: str | None, seed: int | None, check: bool | None) -> Pen:
+    def pen(self, job: PageJob | FontJob, style: str | None, seed: int | None, check: bool) -> Pen:
         return (
-            self._page_pen(job, style, seed, check, None)
-            if isinstance(job, PageJob)
-            else self._pen(style, check=bool(check))
+            self._page_pen(job, style, seed, check, None) if isinstance(job, PageJob) else self._pen(style, check=check)
         )
 
     def _hand(self, style: StyleName) -> Hand:

@@ -14,15 +14,16 @@ import ccsdk
 from ccsdk import arguments
 from ccsdk.errors import InputError, PictureError
 from ccsdk.font_job import FontJob
+from ccsdk.forms.conversion import Form
 from ccsdk.output import raster
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product
 from ccsdk.page_job import PageJob
 from ccsdk.pen import Pen
-from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture
-from ccsdk.reading import Form, Recognition
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, format_of
+from ccsdk.reading import Recognition
 from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, FORMS, LIMITS, MODES, SERVICE, report_message
 from ccsdk.v1 import calligraphy_pb2 as pb
-from ccsdk_server.calls import Call, overloaded
+from ccsdk_server.calls import Call, OutOfRoomError, overloaded
 from ccsdk_server.served_engine import ServedEngine
 
 _INVALID_ARGUMENT = 3
@@ -61,7 +62,7 @@ class Service:
         job = _page_job(request)
         job.check_single()
         with self._holding(job.pixels):
-            yield _encoded(next(job.images(self._pen(job, request, call, None))), request.encoding)
+            yield _encoded(next(job.images(self._pen(job, request, call))), request.encoding)
 
     def _write(self, request: pb.WriteRequest, call: Call) -> Iterator[pb.FilePart]:
         job = _page_job(request.writing, _format(request.format, PAGE_FORMATS))
@@ -90,12 +91,9 @@ class Service:
         job: PageJob | FontJob,
         request: pb.GenerateRequest | pb.FontRequest,
         call: Call,
-        usual_check: bool | None = True,
     ) -> Pen:
         seed = _given(request, "seed") if isinstance(request, pb.GenerateRequest) else None
-        return self._writer(request, call).pen(
-            job, _given(request, "style"), seed, _given(request, "check", usual_check)
-        )
+        return self._writer(request, call).pen(job, _given(request, "style"), seed, _given(request, "check", True))
 
     def _writer(self, request: pb.GenerateRequest | pb.FontRequest, call: Call, skip: int = 0) -> ServedEngine:
         engine = self._engine.for_call(call, skip)
@@ -166,7 +164,7 @@ class Service:
         """Bounds the memory of results in the making. Small ones always fit, so large ones cannot shut them out."""
         with self._counting:
             if pixels > 2**20 and self._pixels_in_hand + pixels > _MOST_PIXELS_IN_HAND:
-                raise overloaded("too many large pictures are being made")
+                raise overloaded("too many large pictures are being made", OutOfRoomError)
             self._pixels_in_hand += pixels
         try:
             yield
@@ -216,7 +214,9 @@ def _parts(products: Iterator[Product]) -> Iterator[pb.FilePart]:
 def _opened(picture: pb.Picture) -> LoadedPicture:
     """Only bytes ever reach the loader, so nothing in a request can name a file here."""
     if picture.WhichOneof("content") != "pixels":
-        return LoadedPicture(UNNAMED_PICTURE, picture.file)
+        if format_of(content := picture.file) == "PDF":  # Nothing bounds the time that one takes to draw.
+            raise PictureError(f"{UNNAMED_PICTURE}: a server takes no PDF; send each of its pages as a picture")
+        return LoadedPicture(UNNAMED_PICTURE, content)
     width, height, channels, data = (
         picture.pixels.width,
         picture.pixels.height,

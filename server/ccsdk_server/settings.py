@@ -1,6 +1,5 @@
 """What the operator chose, checked before anything starts."""
 
-import os
 import ssl
 import sys
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from ccsdk.errors import InputError
 from ccsdk.limits import whole_number
 from ccsdk.remote.wire import is_loopback
+from ccsdk_server.tokens import read_tokens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Settings:
         if self.workers > 1 and not self.ray and sys.platform != "linux":
             raise InputError("only Linux spreads one port over several --workers; use --ray")
         self._check_tls()
-        if not (self.tokens() or self.client_ca or self.no_auth or is_loopback(self.host)):
+        if not (read_tokens(self.token_file) or self.client_ca or self.no_auth or is_loopback(self.host)):
             raise InputError(
                 f"{self.host!r} can be reached from other machines; give --token-file or --client-ca, "
                 "or --no-auth if anyone there may use the server"
@@ -52,21 +52,6 @@ class Settings:
     @property
     def address(self) -> str:
         return f"[{self.host.strip('[]')}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-    def tokens(self) -> list[str]:
-        """A source of tokens that is given but empty is an error, never an open door."""
-        sources = {"CCSDK_TOKEN": os.environ.get("CCSDK_TOKEN")}
-        if self.token_file:
-            sources[repr(str(self.token_file))] = self.token_file.read_text("utf-8-sig", errors="replace")
-        tokens = []
-        for name, text in sources.items():
-            found = [line.strip() for line in (text or "").splitlines() if line.strip()]
-            if text is not None and not (
-                found and all(t.isascii() and t.isprintable() and " " not in t for t in found)
-            ):
-                raise InputError(f"{name} must hold tokens, one a line, in ASCII with no spaces, saved as UTF-8")
-            tokens += found
-        return tokens
 
     def _check_tls(self) -> None:
         if bool(self.tls_cert) != bool(self.tls_key) or (self.client_ca and not self.tls_cert):

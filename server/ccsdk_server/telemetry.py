@@ -45,9 +45,9 @@ class Metrics:
     def count(self, method: str, status: str) -> None:
         self._calls.labels(method, status).inc()
 
-    def time(self, method: str, seconds: float, call: Call) -> None:
-        for histogram, value in zip(self._times, (seconds, call.queue_seconds, call.inference_seconds), strict=True):
-            histogram.labels(method).observe(value)
+    def time(self, call: Call) -> None:
+        for histogram, seconds in zip(self._times, call.seconds().values(), strict=True):
+            histogram.labels(call.method).observe(seconds)
 
 
 def serve_metrics(host: str, port: int) -> int:

@@ -1,4 +1,5 @@
 import runpy
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,12 +9,14 @@ import onnxruntime
 import pytest
 import torch
 from google.protobuf import text_format
+from safetensors.torch import load_file
 
 import ccsdk
 from ccsdk.graphs.channels_last import rewrite_pixel_shuffles
-from ccsdk.model_folder import read_models
+from ccsdk.model_folder import read_models, write_manifest
 from ccsdk_export import onnx_graphs
 from ccsdk_export.cli import export_onnx
+from ccsdk_training.checkpoint import save_weights
 from ccsdk_training.networks.layers import double
 from helpers import bundle_copy, needs, overlap, python
 
@@ -70,12 +73,15 @@ def test_triton_configs_fit_tritons_schema_and_their_graphs(exported):
         assert session.run([output.name], inputs)[0].shape == (2, *output.dims)
 
 
-def test_the_warp_stays_in_fp32(exported):
+def test_the_warps_grid_stays_in_fp32(exported):
     graph = onnx.shape_inference.infer_shapes(onnx.load(exported / "generator.fp16.onnx")).graph
     types = {value.name: value.type.tensor_type.elem_type for value in (*graph.input, *graph.value_info)}
     (warp,) = (node for node in graph.node if node.op_type == "GridSample")
     assert {types[name] for name in warp.input} == {onnx.TensorProto.FLOAT}
     assert {types[node.input[0]] for node in graph.node if node.op_type == "Conv"} == {onnx.TensorProto.FLOAT16}
+    constants = {tensor.name for tensor in graph.initializer}
+    products = [(types[node.input[0]], node.input[1] in constants) for node in graph.node if node.op_type == "MatMul"]
+    assert products == [(onnx.TensorProto.FLOAT16, True)] * 2
 
 
 def test_own_pictures_shared_weights_and_a_second_model(checkpoint, engine, tmp_path):
@@ -130,3 +136,20 @@ def test_a_missing_extra_is_named(command):
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1
     assert '".[export]"' in line
+
+
+def test_a_trained_model_is_never_lost(checkpoint, tmp_path, capsys):
+    model = read_models(checkpoint)["recognizer"]
+    weights = {name: tensor.flip(0) for name, tensor in load_file(model.path("weights")).items()}
+    trained = save_weights(replace(model, folder=tmp_path / "out"), weights)
+    (golden := trained.folder / "golden.npz").touch()
+    write_manifest(trained.folder, [trained.with_file("golden", golden)])
+    before = contents(trained.folder)
+    assert export_onnx(["--out", str(trained.folder)]) == 1
+    assert "name the RUN" in capsys.readouterr().err
+    assert contents(trained.folder) == before
+
+    assert export_onnx([str(checkpoint), "--out", str(trained.folder), "--formats", "torchscript"]) == 0
+    (kept,) = (trained.folder / "replaced").iterdir()
+    assert str(kept) in capsys.readouterr().out
+    assert read_models(kept)["recognizer"].path("weights").read_bytes() == before["recognizer.safetensors"]

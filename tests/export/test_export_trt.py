@@ -7,7 +7,7 @@ from ccsdk.backends import open_backend
 from ccsdk.backends.tensorrt import cache
 from ccsdk.model_folder import BUNDLE, read_models
 from ccsdk_export.cli import export_trt
-from helpers import bundle_copy, needs
+from helpers import build_for_every_target, bundle_copy, needs
 
 needs_rtx = needs(find_spec("tensorrt_rtx"), "the [tensorrt-rtx] extra")
 
@@ -36,6 +36,11 @@ def test_all_engines_build_without_the_card(tmp_path, capsys):
 
 
 @needs_rtx
+def test_the_bundle_builds_for_every_documented_target():
+    build_for_every_target(BUNDLE)
+
+
+@needs_rtx
 def test_a_bare_checkpoint_builds_and_engines_add_up(tmp_path, engine):
     run, out = bundle_copy(tmp_path / "run", ["recognizer"], ["weights"]), tmp_path / "out"
     assert export_trt([str(run), "--out", str(out), "--target", "sm75"]) == 0
@@ -53,8 +58,8 @@ def test_an_unknown_target_lists_the_known_ones(tmp_path, capsys):
 
 def test_the_cache_keeps_models_and_architectures_apart():
     models = read_models(BUNDLE).values()
-    paths = [cache.path_for(model, f"rtx1.7-linux-x86_64-{sm}.engine") for model in models for sm in ("sm86", "sm89")]
-    assert len({path.with_suffix(".kernels") for path in paths}) == 6
+    paths = [cache.path_for(model, f"rtx1.7-{sm}.engine") for model in models for sm in ("sm86", "sm89")]
+    assert len({cache.kernels_for(path, card) for path in paths for card in ("RTX 4060", "RTX 4090")}) == 12
 
 
 @pytest.mark.skipif(not gpu_target(), reason="needs a GPU that TensorRT runs on")

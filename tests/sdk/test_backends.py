@@ -9,7 +9,8 @@ import pytest
 import torch
 
 import ccsdk
-from ccsdk.backends import BACKENDS, cuda, open_backend
+from ccsdk.backends import BACKENDS, cuda, gpu_lock, open_backend
+from ccsdk.backends.contract import Golden
 from ccsdk.backends.fixed_batches import FixedBatchNetwork
 from ccsdk.backends.torchscript import ScriptNetwork, load_module
 from ccsdk.model_folder import BUNDLE, File, read_models
@@ -77,7 +78,7 @@ def test_io_binding_and_padding_on_the_cpu_provider():
     session = onnxruntime.InferenceSession(model.path("fp16"), providers=["CPUExecutionProvider"])
     images = np.random.default_rng(0).random((259, 1, 96, 96), np.float32)
     with ThreadPoolExecutor(1) as thread:
-        network = FixedBatchNetwork(partial(cuda.BoundSlot, session, thread, "cpu"))
+        network = FixedBatchNetwork(lambda: partial(cuda.BoundSlot, session, thread, "cpu"), Golden(model, "cuda"))
         first, many = (network.run({"image": batch})["logits"] for batch in (images[:3], images))
     expected = session.run(None, {"image": images[[0, 1, 2, 255, 258]]})[0]
     assert many.shape == (259, len(model.classes))
@@ -111,3 +112,28 @@ def test_cuda_does_not_fall_to_the_cpu_unnoticed():
         ccsdk.Engine(backend="cuda")
     with pytest.raises(ccsdk.BackendError, match="could not start CUDA"):
         cuda._session(str(MODELS["recognizer"].path("fp16")))
+
+
+def test_a_network_is_freed_under_the_gpu_lock_and_slots_first():
+    freed = []
+
+    class Resource:
+        def __init__(self, name):
+            self.name, self.inputs = name, {"image": np.zeros((1, 1, 96, 96), np.float32)}
+
+        def __call__(self, shapes):
+            return Resource("slot")
+
+        def launch(self):
+            return expected
+
+        def __del__(self):
+            freed.append((self.name, gpu_lock._lock.locked()))
+
+    inputs, expected = golden(MODELS["recognizer"])
+    network = FixedBatchNetwork(lambda: Resource("engine"), Golden(MODELS["recognizer"], "test"))
+    network.run(inputs)
+    with gpu_lock.on_gpu():  # As while another thread records.
+        del network
+        assert freed == []
+    assert freed == [("slot", True), ("engine", True)]

@@ -19,7 +19,7 @@ from ccsdk.output.png import write_png
 def test_a_png_opens_as_it_was(mode, size, flat):
     count = size[0] * size[1] * len(mode)
     image = Image.frombytes(mode, size, b"\xc8" * count if flat else np.random.default_rng(0).bytes(count))
-    write_png(image, file := io.BytesIO(), 300)
+    write_png(image, file := io.BytesIO(), 300, "a comment")
     Image.open(file).verify()
     opened = Image.open(file)
     assert (opened.mode, opened.size, opened.tobytes()) == (mode, size, image.tobytes())

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 import ccsdk
+from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.cli import main
 from ccsdk.page_reading import context
 from ccsdk.page_reading.ordering import chain, turned
@@ -141,3 +142,21 @@ def test_the_command(engine, tmp_path, monkeypatch, capsys):
     good, bad = json.loads(capsys.readouterr().out)
     assert (set(good["columns"][0][0]), set(bad)) == ({"char", "confidence", "candidates", "box"}, {"file", "error"})
     assert main(["read", "a.png", "--annotate", "a.png"]) == 1
+
+
+@pytest.mark.parametrize("direction", ["rows", "columns"])
+def test_a_long_strip_is_read_across_its_folds(engine, direction):
+    text = "白日依山入海流欲千里目更上一永和九年在暮春之初" * 9
+    strip = engine.generate(text, "kai", 32, direction=direction, wrap=len(text), check=False)
+    page = engine.read_page(strip)
+    middles = [sum(char.box[direction == "columns" :: 2]) / 64 for line in page.columns for char in line]
+    assert (page.direction, [int(middle) for middle in middles]) == (direction, list(range(len(text))))
+
+
+def test_noise_and_blank_paper_cost_few_network_calls(engine, monkeypatch):
+    items, run = [], CpuNetwork.run
+    monkeypatch.setattr(CpuNetwork, "run", lambda it, inputs: items.append(len(inputs["image"])) or run(it, inputs))
+    assert engine.read_page(np.full((600_000, 12), 255, np.uint8)).columns == []
+    assert sum(items) <= 2  # The golden checks, if the models were not loaded yet.
+    assert engine.read_page(np.random.default_rng(0).integers(0, 256, (50_000, 16), np.uint8)).columns == []
+    assert sum(items) < 1000

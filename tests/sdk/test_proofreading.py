@@ -16,13 +16,12 @@ def slips(monkeypatch):
 
 
 def test_a_wrong_glyph_is_redrawn(engine, slips):
-    glyph = engine.generate("永", check=True)
+    glyph = engine.generate("永")
     assert (engine.recognize(glyph).char, glyph.info) == ("永", {"redrawn": "永"})
 
 
-@pytest.mark.parametrize("check", [False, None])
-def test_the_check_can_be_turned_off_and_is_for_a_lone_character(engine, slips, check):
-    glyph = engine.generate("永", check=check)
+def test_the_check_can_be_turned_off(engine, slips):
+    glyph = engine.generate("永", check=False)
     assert (engine.recognize(glyph).char, glyph.info) == ("水", {})
 
 

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file, save_file
 
 import ccsdk
 from ccsdk import hand_sheet, style_loading
-from ccsdk.files import cache_folder
+from ccsdk.cache import cache_folder
 from ccsdk.model_folder import MANIFEST, File
 from ccsdk.pictures import prepare
 from ccsdk.style_file import StyleFile

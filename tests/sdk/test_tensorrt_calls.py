@@ -5,6 +5,8 @@ Runtime's. This checks our own bookkeeping. It shows nothing about TensorRT on a
 """
 
 import ctypes
+import gc
+from dataclasses import replace
 from types import SimpleNamespace
 from unittest import mock
 
@@ -12,6 +14,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
+import ccsdk
 from ccsdk.backends import open_backend
 from ccsdk.backends.tensorrt.library import RTX, TensorRt
 from ccsdk.model_folder import BUNDLE, read_models
@@ -26,6 +29,7 @@ class PretendGpu:
 
     def __init__(self):
         self.memory, self.queue, self.recording, self.replays = [], [], None, 0
+        self.scratch_size, self.scratch_used = 64, []
         self.session = onnxruntime.InferenceSession(MODEL.path("fp16"), providers=["CPUExecutionProvider"])
 
     def enqueue(self, work):
@@ -68,7 +72,7 @@ class PretendGpu:
         return SimpleNamespace(name=b"Pretend", major=8, minor=9)
 
     def engine(self, plan):
-        engine = mock.Mock(dir(api.ICudaEngine), device_memory_size_v2=64)
+        engine = mock.Mock(dir(api.ICudaEngine), device_memory_size_v2=self.scratch_size)
         engine.create_runtime_config.return_value = config = mock.Mock(spec_set=dir(api.IRuntimeConfig))
         config.create_runtime_cache.return_value = mock.Mock(dir(api.IRuntimeCache), serialize=lambda: b"kernels")
         engine.create_execution_context.side_effect = lambda settings: self.context()
@@ -82,6 +86,7 @@ class PretendGpu:
             return np.ctypeslib.as_array(ctypes.cast(addresses[name], ctypes.POINTER(ctypes.c_float)), shape)
 
         def execute():
+            self.scratch_used.append(context.set_device_memory.call_args.args[0])
             array("logits")[:] = self.session.run(None, {"image": array("image")})[0]
 
         context.set_input_shape.side_effect = shapes.setdefault
@@ -101,7 +106,8 @@ def gpu(monkeypatch, tmp_path):
     monkeypatch.setattr(TensorRt, "installed", staticmethod(lambda: [RTX]))
     monkeypatch.setattr(TensorRt, "deserialize", lambda self, plan: pretend.engine(plan))
     monkeypatch.setenv("CCSDK_CACHE", str(tmp_path))
-    return pretend
+    yield pretend
+    gc.collect()  # While the stand-ins are still there to do the freeing.
 
 
 def test_batches_are_padded_replayed_and_copied_out(gpu):
@@ -109,7 +115,7 @@ def test_batches_are_padded_replayed_and_copied_out(gpu):
     images = np.random.default_rng(0).random((6, 1, 96, 96), np.float32)
     results = [network.run({"image": batch})["logits"] for batch in (images[:3], images[3:5], images[5:])]
     np.testing.assert_allclose(np.concatenate(results), gpu.session.run(None, {"image": images})[0], atol=0.02)
-    assert gpu.replays == 4  # With the golden check's.
+    assert gpu.replays == 8  # With the golden check's, and two more for each of the two sizes.
 
 
 def test_an_engine_is_built_once(gpu, tmp_path, monkeypatch):
@@ -117,3 +123,41 @@ def test_an_engine_is_built_once(gpu, tmp_path, monkeypatch):
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".engine", ".kernels"]
     monkeypatch.setattr(TensorRt, "build", None)
     assert open_backend("tensorrt", 1).load(MODEL).precision == "fp16"
+
+
+def test_each_batch_size_is_checked_when_it_is_recorded(gpu):
+    network, session = open_backend("tensorrt", 1).load(MODEL), gpu.session
+    gpu.session = mock.Mock(run=lambda *given: [session.run(*given)[0] * np.array([[1], [1], [1], [-1]])])
+    with pytest.raises(ccsdk.BackendError, match="golden output in a batch of 4"):
+        network.run({"image": np.zeros((2, 1, 96, 96), np.float32)})
+
+
+def test_networks_share_one_scratch_area_and_follow_it_when_it_grows(gpu):
+    image, backend = {"image": np.zeros((1, 1, 96, 96), np.float32)}, open_backend("tensorrt", 1)
+    networks = []
+    for gpu.scratch_size in (1001, 3003, 2002):
+        networks.append(backend.load(MODEL))
+    gpu.scratch_used.clear()
+    for network in networks:
+        network.run(image)
+    assert [len(block) for block in gpu.memory if len(block) % 1001 == 0] == [1001, 3003]
+    assert set(gpu.scratch_used) == {next(block.ctypes.data for block in gpu.memory if len(block) == 3003)}
+
+
+def test_a_plain_engine_is_built_for_its_whole_architecture(caplog):
+    library = TensorRt(RTX)
+    library.is_rtx, library.api = False, mock.MagicMock()
+    builder = library.api.Builder()
+    builder.create_network().num_inputs, builder.build_serialized_network.return_value = 0, b"plan"
+    assert library.build(MODEL, "sm89") == b"plan"
+    level = builder.create_builder_config().hardware_compatibility_level
+    assert level is library.api.HardwareCompatibilityLevel.SAME_COMPUTE_CAPABILITY
+    library._logger.log(api.ILogger.WARNING, "another model of device")
+    assert "another model of device" in caplog.text
+
+
+@pytest.mark.parametrize(("stored", "fits"), [("sm89", True), ("win32-amd64-sm89", True), ("sm86", False)])
+def test_an_rtx_engine_fits_any_system(stored, fits):
+    role = f"rtx{api.__version__}-{stored}.engine"
+    model = replace(MODEL, files={role: MODEL.files["fp16"]})
+    assert TensorRt(RTX).fitting_role(model, "sm89") == (role if fits else None)

@@ -92,10 +92,14 @@ def test_accents_compose_and_compatibility_forms_are_drawn(engine):
     assert engine.generate("\uf900") == engine.generate("\u8c48")
 
 
-@pytest.mark.parametrize("char", ["😀", "\n", "\0", "\u200b", "\ud800", "\ufe0f", "\U0003134a", "ก"])
+@pytest.mark.parametrize("char", ["😀", "\n", "\0", "\ud800", "\U0003134a", "ก"])
 def test_what_cannot_be_drawn_is_named(engine, char):
     with pytest.raises(ccsdk.TextError, match=re.escape(f"{char!r} (U+{ord(char):04X})")):
         engine.iter_glyphs(f"永{char}和")
+
+
+def test_glyphs_leaves_out_what_generate_does(engine):
+    assert engine.glyphs("\ufeff葛\U000e0100永\ufe00\u200b") == engine.glyphs("葛永")
 
 
 def test_an_unknown_style_lists_the_valid_ones(engine):

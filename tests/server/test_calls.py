@@ -53,6 +53,7 @@ def test_pages_and_files(client, engine, tmp_path):
     for layout in ({"preset": "scroll"}, {"wrap": 5, "ink": (9, 9, 99), "paper": "transparent", "vary": False}):
         assert client.generate(text, size=32, **layout) == engine.generate(text, size=32, **layout)
     assert client.generate(text).info == {"unchecked": "齉"}
+    assert client.generate("里", convert="traditional").info.keys() == {"ambiguous"}
     paged = {"size": 32, "wrap": 4, "lines": 2, "seed": 1}
     assert list(client.pages(text, **paged)) == list(engine.pages(text, **paged))
     for name in ("pdf", "svg", "bmp"):
@@ -115,6 +116,15 @@ def test_a_page(client, engine, server):
     assert client.read_page(page) == engine.read_page(page) != engine.read_page(page, "rows")
     assert asyncio.run(awaited()) == engine.read_page(page, "rows", 2, "simplified", context=False)
     assert client.read_page(Image.new("L", (300, 300), 255)).columns == []
+
+
+def test_a_file_of_several_pages(client, engine, channel, tmp_path):
+    book = engine.write("春眠不覺\f處處聞啼", tmp_path / "a.pdf", "kai").files[0]
+    assert list(client.read_pages(book)) == list(engine.read_pages(book))
+    with pytest.raises(ccsdk.PictureError, match=r"a\.pdf': it has 2 pages"):
+        client.read_page(book)
+    request = pb.ReadPageRequest(picture=pb.Picture(file=book.read_bytes()))
+    assert "takes no PDF" in outcome(channel, "ReadPage", request.SerializeToString())[1]
 
 
 def test_a_damaged_page_is_called_by_its_name(client, tmp_path):

@@ -1,11 +1,13 @@
 """Overload, stopping, and losing a process."""
 
 import os
+import queue
 import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import islice
 
 import grpc
 import psutil
@@ -109,3 +111,38 @@ def test_a_worker_that_cannot_start_stops_the_server(tmp_path):
         Server("--workers", 2, "--model-dir", tmp_path),
     ):
         pass
+
+
+@pytest.mark.parametrize("held", ["StreamGlyphs", "Generate", "reflection"])
+def test_calls_that_are_only_held_open_shut_nobody_out(held):
+    """Streams that are never read, and calls whose request never comes."""
+    silence = queue.Queue()
+    with Server("--max-calls", 8) as server, grpc.insecure_channel(server.address) as channel:
+        paths = {"reflection": "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"}
+        start = channel.stream_stream(paths.get(held, f"/ccsdk.v1.Calligraphy/{held}"))
+        calls = [
+            start(iter([LONG.SerializeToString()]) if held == "StreamGlyphs" else iter(silence.get, None))
+            for _ in range(8)
+        ]
+        while outcome(channel, "ListStyles", b"")[0] != "RESOURCE_EXHAUSTED":
+            pass
+        with ccsdk.connect(server.address) as client:
+            assert client.recognize(client.glyphs("永")[0]).char == "永"
+        deadline = time.monotonic() + 60
+        while outcome(channel, "ListStyles", b"")[0] != "OK":  # Even on their own connection, once one has stalled.
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+        for call in calls:
+            call.cancel()
+            silence.put(None)
+
+
+def test_a_replica_waits_for_a_slow_client():
+    with Server("--ray", "--backend", "cpu") as server, grpc.insecure_channel(server.address) as channel:
+        stream = CalligraphyStub(channel).StreamGlyphs(LONG)
+        next(stream)
+        (replica,), deadline = server.serving_processes(), time.monotonic() + 30
+        while replica.cpu_percent(1) > 15:  # The whole text would take it minutes.
+            assert time.monotonic() < deadline
+        assert len(list(islice(stream, 200))) == 200
+        stream.cancel()

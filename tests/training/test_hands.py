@@ -98,3 +98,32 @@ def test_from_a_photo_to_a_font(engine, blank, written, tmp_path, monkeypatch, c
     real, upright = hand(engine, others), engine.glyphs(others, "kai")
     learnt, nearest = (likeness(list(map(prepare, glyphs)), real)["SSIM"] for glyphs in (drawn, upright))
     assert learnt > nearest + 0.015
+
+
+def test_every_page_of_a_tiff_is_scanned(blank, written, tmp_path):
+    sheets = [Image.fromarray(filled(blank, n, written[:10], np.random.default_rng(n))) for n in (0, 1)]
+    Image.new("L", (800, 1100), 255).save(tmp_path / "scan.tif", save_all=True, append_images=sheets)
+    notes = []
+    assert len(gather([tmp_path / "scan.tif"], notes.append)) == 16
+    assert "page 1: found no sheet" in notes[-1]
+
+
+def test_the_later_input_wins(engine, style_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("ccsdk_training.hands.samples.MAX_SAMPLES", 12)
+    for name, style in (("永.png", "kai"), ("永 (2).png", "running"), ("山.png", "kai")):
+        engine.generate(name[0], style).save(tmp_path / name)
+    notes = []
+    samples = gather([style_file, tmp_path], notes.append)
+    assert (samples["永"] == prepare(tmp_path / "永 (2).png")).all()
+    assert "山" in samples
+    assert notes[0].endswith("replaces the earlier samples of 永")
+    assert notes[1].startswith("kept the last 12 of 13")
+
+
+def test_learning_keeps_an_earlier_style_and_leaves_the_process_as_it_was(style_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("ccsdk.machine._glibc", lambda: pytest.fail("the allocator was retuned"))
+    (out := tmp_path / "mine.ccstyle").write_bytes(style_file.read_bytes())
+    (tmp_path / "mine.compare.png").write_text("mine")
+    assert ccsdk.learn(style_file, out, steps=1).sheet.name == "mine.compare-2.png"
+    assert (tmp_path / "mine.old.ccstyle").read_bytes() == style_file.read_bytes() != out.read_bytes()
+    assert (tmp_path / "mine.compare.png").read_text() == "mine"

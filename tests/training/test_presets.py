@@ -10,7 +10,7 @@ from ccsdk.model_folder import read_models
 from ccsdk_export.cli import export_onnx, export_trt
 from ccsdk_training.options import PAPER_RECOGNIZERS
 from drawn import CHARS, SMALL_PAPER, logged, train, wobbly
-from helpers import ink, overlap
+from helpers import build_for_every_target, ink, overlap
 from serving import Server
 
 
@@ -24,6 +24,7 @@ def exported(run):
     assert export_onnx([str(run), "--out", str(out), "--calibration-glyphs", "32"]) == 0
     if find_spec("tensorrt_rtx"):
         assert export_trt([str(out), "--out", str(out), "--target", "sm89"]) == 0
+        build_for_every_target(out)
     return ccsdk.Engine(out, "cpu")
 
 

@@ -1,7 +1,5 @@
 """Where a run's tensors live, and how its processes agree."""
 
-import ctypes
-import platform
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -11,27 +9,32 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
+from ccsdk.machine import keep_freed_memory
 from ccsdk_training.data.cache import FrameFile, gather
 
 Module = TypeVar("Module", bound=nn.Module)
 _GPU_SHARE_FOR_DATA = 0.5
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 class Hardware:
     """One process's view. Under `torchrun` there is one for each GPU, or several on a CPU."""
 
-    def __init__(self) -> None:
-        self._accelerator = Accelerator(cpu=not torch.cuda.is_available())
-        self.on_gpu = self._accelerator.device.type == "cuda"
-        self.device = self._accelerator.device if self.on_gpu else torch.device("cpu")
-        self.rank, self.processes = self._accelerator.process_index, self._accelerator.num_processes
+    def __init__(self, owns_process: bool = True) -> None:
+        """Inside another program, it must change no setting that belongs to the whole process."""
+        self.on_gpu = torch.cuda.is_available()
+        self.device, self.rank, self.processes = torch.device("cuda" if self.on_gpu else "cpu"), 0, 1
+        if owns_process:
+            self._accelerator = Accelerator(cpu=not self.on_gpu)
+            self.rank, self.processes = self._accelerator.process_index, self._accelerator.num_processes
+            if self.on_gpu:
+                self.device = self._accelerator.device
+                torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
+            else:
+                keep_freed_memory()
         if self.on_gpu:
-            torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
             self.bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             self.bfloat16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-            _keep_freed_memory()
 
     def place(self, network: Module) -> Module:
         for name, weight in network.to(self.device).named_parameters():
@@ -89,11 +92,3 @@ class FrameStore:
         else:
             frames = self._hardware.tensor(gather(self._files, rows, files))
         return frames[:, None] / 255
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the system, and every step then pays to fault the pages in again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL("libc.so.6")
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

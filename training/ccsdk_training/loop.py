@@ -158,8 +158,6 @@ def _alone_in(folder: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"another run is writing to {str(folder)!r}") from None
     with lock:
-        for abandoned in folder.glob(".*.part"):
-            abandoned.unlink()
         yield
 
 

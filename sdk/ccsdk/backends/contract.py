@@ -22,6 +22,25 @@ class Network(Protocol):
         """Named FP32 arrays in and out, all of one batch size. Safe from any thread; the results are the caller's."""
 
 
+class Golden:
+    """A model's stored input, and the output that PyTorch gave for it."""
+
+    def __init__(self, model: Model, backend: str) -> None:
+        self._model, self._backend = model, backend
+        with np.load(model.path("golden"), allow_pickle=False) as file:
+            self.inputs = dict(file)
+        self._expected = self.inputs.pop(OUTPUT)
+
+    def check(self, logits: np.ndarray, precision: str) -> None:
+        """`logits` are for the input, repeated to fill a batch of any size."""
+        expected = np.resize(self._expected, (len(logits), *self._expected.shape[1:]))
+        if not (difference := differences(self._model, logits, expected).max()) <= TOLERANCES[precision]:
+            raise BackendError(
+                f"the {self._backend} back end does not reproduce the {self._model.kind}'s golden output in a batch of "
+                f"{len(logits)} (it is off by {difference:.1%}); export the model again, or choose another back end"
+            )
+
+
 class Backend(ABC):
     """Making one raises `BackendError` if it cannot run on this machine."""
 
@@ -29,6 +48,8 @@ class Backend(ABC):
     device: str
     batch: int
     """How many items to give a network at once."""
+    loads_slowly = False
+    """Whether a new model can take minutes."""
 
     def __init__(self, threads: int, named: bool) -> None:
         self.threads = threads
@@ -36,22 +57,15 @@ class Backend(ABC):
         """Whether the user chose this back end, and so vouches for a model folder's files that can hold code."""
 
     @abstractmethod
-    def open(self, model: Model) -> Network:
-        """The model's network, unchecked."""
+    def open(self, model: Model, golden: Golden) -> Network:
+        """The model's network, unchecked. One that prepares itself anew for each batch size checks each."""
 
     def load(self, model: Model) -> Network:
         """The model's network, once it has reproduced the golden output."""
-        with np.load(model.path("golden"), allow_pickle=False) as file:
-            inputs = dict(file)
-        expected = inputs.pop(OUTPUT)
+        golden = Golden(model, self.name)
         with self.explained(f"could not load the {model.kind}"):
-            network = self.open(model)
-            difference = differences(model, network.run(inputs)[OUTPUT], expected).max()
-        if not difference <= TOLERANCES[network.precision]:
-            raise BackendError(
-                f"the {self.name} back end does not reproduce the {model.kind}'s golden output (it is off by "
-                f"{difference:.1%}); export the model again, or choose another back end"
-            )
+            network = self.open(model, golden)
+            golden.check(network.run(golden.inputs)[OUTPUT], network.precision)
         return network
 
     @contextmanager

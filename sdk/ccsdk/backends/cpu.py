@@ -6,7 +6,7 @@ from time import monotonic
 
 import onnxruntime
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
 from ccsdk.model_folder import Model
 
 _CROWD_LINGERS = 0.05  # Seconds.
@@ -17,7 +17,7 @@ class CpuBackend(Backend):
     device = "CPU"
     batch = 4
 
-    def open(self, model: Model) -> Network:
+    def open(self, model: Model, golden: Golden) -> Network:
         precision = "fp32" if "fp32" in model.files and "int8" not in model.files else "int8"
         return CpuNetwork(model.path(precision), precision, self.threads)
 

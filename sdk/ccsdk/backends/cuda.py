@@ -1,6 +1,7 @@
 """ONNX Runtime's CUDA provider, in FP16, with I/O binding and CUDA graphs."""
 
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from functools import partial
@@ -8,9 +9,9 @@ from functools import partial
 import numpy as np
 import onnxruntime
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
 from ccsdk.backends.cpu import session_options
-from ccsdk.backends.fixed_batches import FixedBatchNetwork
+from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot, Slot
 from ccsdk.errors import BackendError
 from ccsdk.model_folder import Model
 
@@ -33,12 +34,17 @@ class CudaBackend(Backend):
         with self.explained("could not load its libraries"), redirect_stdout(sys.stderr):
             onnxruntime.preload_dlls()
 
-    def open(self, model: Model) -> Network:
+    def open(self, model: Model, golden: Golden) -> Network:
         model.path("weights")  # The graph may take its weights from there.
-        graph = model.path("fp16")
-        # The provider keeps its recorded graphs for each thread, so all runs go through one.
-        thread = ThreadPoolExecutor(1, "ccsdk-cuda")
-        return FixedBatchNetwork(partial(BoundSlot, thread.submit(_session, str(graph)).result(), thread, "cuda"))
+        return FixedBatchNetwork(partial(_load, str(model.path("fp16"))), golden)
+
+
+def _load(graph: str) -> MakeSlot:
+    # The provider keeps its recorded graphs for each thread, so all runs go through one, and they go when it ends.
+    thread = ThreadPoolExecutor(1, "ccsdk-cuda")
+    make_slot = partial(BoundSlot, thread.submit(_session, graph).result(), thread, "cuda")
+    weakref.finalize(make_slot, thread.shutdown)
+    return make_slot
 
 
 def _session(graph: str) -> onnxruntime.InferenceSession:
@@ -53,7 +59,7 @@ def _session(graph: str) -> onnxruntime.InferenceSession:
     return session
 
 
-class BoundSlot:
+class BoundSlot(Slot):
     """Device buffers, bound to a session for one batch size."""
 
     def __init__(

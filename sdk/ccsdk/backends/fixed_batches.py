@@ -1,36 +1,45 @@
 """Serves any batch from a few fixed sizes, because a CUDA graph fixes shapes and addresses."""
 
-import threading
+import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 
-from ccsdk.backends.contract import OUTPUT, Arrays
+from ccsdk.backends.contract import OUTPUT, Arrays, Golden
+from ccsdk.backends.gpu_lock import on_gpu, retire
 
 SIZES = (1, 4, 16, 64, 256)
 
-# While one thread records a CUDA graph, another's allocation or copy can spoil it. One lock for all networks rules
-# that out, keeps each execution context to one thread at a time, and costs little: they share the GPU anyway.
-_gpu = threading.Lock()
 
-
-class Slot(Protocol):
+class Slot(ABC):
     """A network's buffers and recorded graph for one batch size."""
 
     inputs: Arrays
     """Host buffers, to be filled before `launch`."""
 
+    @abstractmethod
     def launch(self) -> np.ndarray:
         """Runs and waits. The result may be overwritten by the next launch."""
+
+    def is_stale(self) -> bool:
+        """Whether memory that its graph points at has moved."""
+        return False
+
+
+MakeSlot = Callable[[dict[str, tuple[int, ...]]], Slot]
 
 
 class FixedBatchNetwork:
     precision = "fp16"
 
-    def __init__(self, make_slot: Callable[[dict[str, tuple[int, ...]]], Slot]) -> None:
-        self._make_slot = make_slot
-        self._slots: dict[int, Slot] = {}
+    def __init__(self, load: Callable[[], MakeSlot], golden: Golden) -> None:
+        """`load` puts the network on the GPU, and gives what makes its slots."""
+        self._golden = golden
+        with on_gpu():
+            self._held: list[Any] = [load(), {}]  # Nothing else refers to these, so that `retire` decides when they go.
+        weakref.finalize(self, retire, self._held).atexit = False
 
     def run(self, inputs: Arrays) -> Arrays:
         count, largest = len(next(iter(inputs.values()))), SIZES[-1]
@@ -43,11 +52,24 @@ class FixedBatchNetwork:
     def _run_padded(self, inputs: Arrays) -> np.ndarray:
         count = len(next(iter(inputs.values())))
         size = next(size for size in SIZES if size >= count)
-        with _gpu:
-            if size not in self._slots:
-                self._slots[size] = self._make_slot({name: (size, *array.shape[1:]) for name, array in inputs.items()})
-            slot = self._slots[size]
-            # Rows past `count` keep older data, which is harmless: no row affects another.
-            for name, array in inputs.items():
-                slot.inputs[name][:count] = array
-            return slot.launch()[:count].copy()
+        with on_gpu():
+            return _launched(self._slot(size), inputs, count)
+
+    def _slot(self, size: int) -> Slot:
+        make_slot, slots = self._held
+        if size not in slots or slots[size].is_stale():
+            slots.pop(size, None)
+            inputs = {name: np.resize(array, (size, *array.shape[1:])) for name, array in self._golden.inputs.items()}
+            slot = make_slot({name: array.shape for name, array in inputs.items()})
+            # Each size has kernels of its own. A first launch may only record, so the second is the one to check.
+            slot.launch()
+            self._golden.check(_launched(slot, inputs, size), self.precision)
+            slots[size] = slot
+        return slots[size]
+
+
+def _launched(slot: Slot, inputs: Arrays, count: int) -> np.ndarray:
+    # Rows past `count` keep older data, which is harmless: no row affects another.
+    for name, array in inputs.items():
+        slot.inputs[name][:count] = array
+    return slot.launch()[:count].copy()

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network
-from ccsdk.backends.fixed_batches import FixedBatchNetwork
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
+from ccsdk.backends.fixed_batches import FixedBatchNetwork, Slot
 from ccsdk.errors import BackendError
 from ccsdk.extras import install_hint
 from ccsdk.model_folder import Model
@@ -27,9 +27,9 @@ class TorchScriptBackend(Backend):
         self._on_gpu = torch.cuda.is_available()
         self.device, self.batch = (torch.cuda.get_device_name(), 64) if self._on_gpu else ("CPU", 8)
 
-    def open(self, model: Model) -> Network:
+    def open(self, model: Model, golden: Golden) -> Network:
         if self._on_gpu:
-            return FixedBatchNetwork(partial(_GraphSlot, load_module(model, "cuda", torch.float16)))
+            return FixedBatchNetwork(lambda: partial(_GraphSlot, load_module(model, "cuda", torch.float16)), golden)
         return load_on_cpu(model)
 
 
@@ -65,7 +65,7 @@ class ScriptNetwork:
         return {OUTPUT: _call(self._module, {name: torch.tensor(array) for name, array in inputs.items()}).numpy()}
 
 
-class _GraphSlot:
+class _GraphSlot(Slot):
     """Pinned buffers and a recorded CUDA graph for one batch size."""
 
     def __init__(self, module: Any, shapes: dict[str, tuple[int, ...]]) -> None:

@@ -10,11 +10,12 @@ examples:
 import argparse
 from pathlib import Path
 
-from ccsdk.cli.options import add_engine_options, add_style_options, open_engine
+from ccsdk.cli.options import add_engine_options, add_style_options, input_files, open_engine
 from ccsdk.cli.running import progress_bar, show_report
 from ccsdk.cli.text_input import add_file_options, read_text
+from ccsdk.destinations import Destination, named_or_new
 from ccsdk.font_job import CHARSETS, FontJob
-from ccsdk.output.saving import FONT_FORMATS, check_destination, free_name
+from ccsdk.output.saving import FONT_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,12 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    out = arguments.out or free_name("calligraphy", ".ttf")
-    extension, chars = check_destination(out, FONT_FORMATS), arguments.chars
-    if arguments.file:
-        chars = (chars or "") + read_text(arguments.file, arguments.encoding)
-    wanted = {"chars": chars, "charset": arguments.charset, "family": arguments.family}
-    with progress_bar(len(FontJob(**wanted, extension=extension)), "glyphs") as bar:
-        engine = open_engine(arguments)
-        report = engine.make_font(out, arguments.style, check=arguments.check, progress=bar.update, **wanted)
+    with named_or_new(arguments.out, "calligraphy.ttf") as out:
+        extension, chars = Destination(out, FONT_FORMATS, inputs=input_files(arguments.file)).extension, arguments.chars
+        if arguments.file:
+            chars = (chars or "") + read_text(arguments.file, arguments.encoding)
+        wanted = {"chars": chars, "charset": arguments.charset, "family": arguments.family}
+        with progress_bar(len(FontJob(**wanted, extension=extension)), "glyphs") as bar:
+            engine = open_engine(arguments)
+            report = engine.make_font(out, arguments.style, check=arguments.check, progress=bar.update, **wanted)
     show_report(report)

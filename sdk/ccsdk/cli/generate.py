@@ -12,13 +12,14 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
-from ccsdk.cli.options import add_engine_options, add_style_options, open_engine
+from ccsdk.cli.options import add_engine_options, add_style_options, input_files, open_engine
 from ccsdk.cli.running import progress_bar, show_report
 from ccsdk.cli.text_input import add_file_options, read_text
+from ccsdk.destinations import Destination, named_or_new
 from ccsdk.errors import InputError
 from ccsdk.layout.options import CHOICES, Layout
 from ccsdk.limits import MAX_SIZE, MIN_SIZE
-from ccsdk.output.saving import PAGE_FORMATS, check_destination, free_name
+from ccsdk.output.saving import PAGE_FORMATS
 from ccsdk.page_job import PageJob
 
 _LAYOUT = (
@@ -66,12 +67,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    out = arguments.out or free_name("calligraphy", ".png")
-    extension, text = check_destination(out, PAGE_FORMATS), _text(arguments)
-    layout = {field.name: getattr(arguments, field.name) for field in fields(Layout)}
-    with progress_bar(len(PageJob(text, arguments.size, layout, extension)), "characters") as bar:
-        options = {"check": arguments.check, "progress": bar.update, **layout}
-        report = open_engine(arguments).write(text, out, arguments.style, arguments.size, arguments.seed, **options)
+    with named_or_new(arguments.out, "calligraphy.png") as out:
+        destination, text = Destination(out, PAGE_FORMATS, inputs=input_files(arguments.file)), _text(arguments)
+        layout = {field.name: getattr(arguments, field.name) for field in fields(Layout)}
+        with progress_bar(len(PageJob(text, arguments.size, layout, destination.extension)), "characters") as bar:
+            options = {"check": arguments.check, "progress": bar.update, **layout}
+            report = open_engine(arguments).write(text, out, arguments.style, arguments.size, arguments.seed, **options)
     show_report(report)
 
 

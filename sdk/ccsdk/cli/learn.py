@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 from ccsdk.cli.running import printable, progress_bar
+from ccsdk.destinations import named_or_new
 from ccsdk.learning import USUAL_STEPS, learn
-from ccsdk.output.saving import free_name
+from ccsdk.machine import keep_freed_memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with progress_bar(arguments.steps or USUAL_STEPS, "steps") as bar:
+    keep_freed_memory()
+    with (
+        named_or_new(arguments.out, "hand.ccstyle") as out,
+        progress_bar(arguments.steps or USUAL_STEPS, "steps") as bar,
+    ):
         learnt = learn(
             arguments.inputs,
-            arguments.out or free_name("hand", ".ccstyle"),
+            out,
             steps=arguments.steps,
             seed=arguments.seed,
             note=lambda line: bar.write(f"ccsdk: {printable(line)}", file=sys.stderr),

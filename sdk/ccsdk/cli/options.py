@@ -1,13 +1,14 @@
 """Options that several commands take."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import get_args
 
 from ccsdk.backends import BACKENDS
 from ccsdk.engine import DEFAULT_STYLE, Engine
+from ccsdk.forms.conversion import Form
 from ccsdk.pictures import pictures_in
-from ccsdk.reading import Form
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def add_style_options(parser: argparse.ArgumentParser) -> None:
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", type=Path, metavar="PATH", help="a picture, a folder to search, or - for standard input"
+        "paths", nargs="+", type=Path, metavar="PATH", help="a picture, a PDF, a folder, or - for standard input"
     )
     parser.add_argument("-k", "--top-k", type=int, default=5, metavar="K", help="how many candidates (default: 5)")
     parser.add_argument(
@@ -41,7 +42,16 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def picture_paths(arguments: argparse.Namespace) -> list[Path]:
     """A folder with no pictures stays in the list, to be reported like any bad file."""
-    return [file for path in arguments.paths for file in (path.is_dir() and pictures_in(path)) or [path]]
+    return [file for path in arguments.paths for file in (path.is_dir() and pictures_in(path, _note)) or [path]]
+
+
+def input_files(*paths: Path | None) -> list[Path | int]:
+    """With standard input's descriptor, since the shell may have opened any file as that."""
+    return [0, *filter(None, paths)]
+
+
+def _note(line: str) -> None:
+    print(f"ccsdk: {line}", file=sys.stderr)
 
 
 def open_engine(arguments: argparse.Namespace) -> Engine:

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
                 answer = PictureError(f"{str(path)!r}: the folder holds no pictures") if path.is_dir() else answer
                 bar.write(f"ccsdk: error: {answer}", file=sys.stderr)
             if arguments.json:
-                say(json_line(_record(path, answer), number, len(paths)))
+                say(json_line(_record(path, answer), number == 1, number == len(paths)))
             elif isinstance(answer, Recognition):
                 width = max(6, 3 * len(answer.candidates) - 4)
                 if not table_started:

@@ -3,8 +3,11 @@
 import io
 import json
 import os
+import signal
 import sys
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ccsdk.errors import CcsdkError
@@ -19,7 +22,8 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
 def run_command(program: str, command: Callable[[], int | None]) -> int:
     """Runs a command, and gives its exit code. A user's mistake becomes one line, not a traceback."""
     try:
-        code = command() or 0
+        with _exiting_on_signals():
+            code = command() or 0
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -32,6 +36,21 @@ def run_command(program: str, command: Callable[[], int | None]) -> int:
     return code
 
 
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """By default SIGTERM, or a closed terminal, ends Python at once, and unfinished files stay."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in numbers if in_main and signal.getsignal(number) == signal.SIG_DFL]  # As for nohup.
+    for number in numbers:
+        signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def use_utf8() -> None:
     """A pipe on Windows would otherwise refuse Han characters."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -42,9 +61,9 @@ def say(line: str) -> None:
     print(line, flush=True)
 
 
-def json_line(record: dict[str, object], number: int, count: int) -> str:
-    """A line of a JSON list that is printed as it is made. `number` counts from 1."""
-    return f"{'[' if number == 1 else ' '}{json.dumps(record, ensure_ascii=False)}{']' if number == count else ','}"
+def json_line(record: dict[str, object], first: bool, last: bool) -> str:
+    """A line of a JSON list that is printed as it is made."""
+    return f"{'[' if first else ' '}{json.dumps(record, ensure_ascii=False)}{']' if last else ','}"
 
 
 def show_report(report: Report) -> None:
@@ -55,6 +74,8 @@ def show_report(report: Report) -> None:
         print(f"ccsdk: {len(report.redrawn):,} redrawn closer to print: {_some(report.redrawn)}", file=sys.stderr)
     if report.unchecked:
         print(f"ccsdk: {len(report.unchecked):,} too rare to check: {_some(report.unchecked)}", file=sys.stderr)
+    if report.ambiguous:
+        print(f"ccsdk: {len(report.ambiguous):,} converted by a close choice: {report.ambiguous}", file=sys.stderr)
     if report.doubtful:
         print(f"ccsdk: {len(report.doubtful):,} doubtful, so look at them: {report.doubtful}", file=sys.stderr)
 

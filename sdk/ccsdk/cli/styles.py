@@ -14,9 +14,11 @@ from PIL import Image
 
 from ccsdk.cli.options import add_engine_options, open_engine
 from ccsdk.cli.running import printable, progress_bar
+from ccsdk.destinations import Destination
 from ccsdk.engine import Engine
 from ccsdk.errors import TextError
-from ccsdk.output.saving import check_destination, save
+from ccsdk.output import raster
+from ccsdk.output.saving import picture_file, save_products
 
 _LONGEST_SAMPLE = 200
 _SIZE, _LABEL_SIZE, _MARGIN = 128, 28, 16
@@ -34,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     engine = open_engine(arguments)
     if arguments.sheet:
-        check_destination(arguments.sheet)
-        save(contact_sheet(engine, arguments.text), arguments.sheet)
+        destination = Destination(arguments.sheet, raster.FORMATS)
+        save_products([picture_file(contact_sheet(engine, arguments.text), destination)], destination)
     if arguments.json:
         print(json.dumps([asdict(style) for style in engine.styles()], ensure_ascii=False, indent=1))
         return

@@ -9,8 +9,8 @@ import argparse
 from pathlib import Path
 
 from ccsdk.cli.running import show_report
+from ccsdk.destinations import named_or_new
 from ccsdk.hand_sheet import A_SHEET, CHARACTERS, template
-from ccsdk.output.saving import free_name
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,4 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    show_report(template(arguments.out or free_name("template", ".pdf"), arguments.script, arguments.count))
+    with named_or_new(arguments.out, "template.pdf") as out:
+        show_report(template(out, arguments.script, arguments.count))

@@ -9,7 +9,7 @@ from itertools import accumulate
 from ccsdk.layout.text import width
 
 _NEVER_FIRST = "，。、．：；！？…‥—―·・～％‰℃°々ー,.:;!?%"
-_NEVER_LAST = "￥＄$£¥€"
+_NEVER_LAST = "￥＄$£¥€－＋±＃"
 # Over the kinds of `_kind`: a word or a character, with the marks that open before it and close after it.
 _UNBREAKABLE = re.compile(r"\(*(?:w+(?:[.(]+w+)*|h| )[.)]*|\(+[.)]*|[.)]+")
 _SLACK = 1e-6

@@ -11,6 +11,7 @@ from PIL import ImageColor
 
 from ccsdk import limits
 from ccsdk.errors import InputError
+from ccsdk.forms.scripts import Script
 
 TRANSPARENT = "transparent"
 PAPER_SIZES = {
@@ -81,7 +82,7 @@ class Layout:
     paper: str = "#ffffff"
     guides: str = "none"
     punctuation: str = "keep"
-    convert: str | None = None
+    convert: Script | None = None
     vary: bool = True
 
     @classmethod

@@ -8,7 +8,7 @@ from ccsdk.errors import InputError, TextError
 from ccsdk.layout.flow import check_page_count, flow, sized
 from ccsdk.layout.options import TRANSPARENT, Layout
 from ccsdk.layout.page import Bar, Page, Run, border
-from ccsdk.layout.text import PAGE_BREAK, without_punctuation
+from ccsdk.layout.text import PAGE_BREAK, closed_up, without_punctuation
 from ccsdk.limits import MAX_CHARACTERS
 
 _SCROLL_MM, _COUPLET_MM = 90, 150
@@ -39,7 +39,8 @@ def _punctuated(text: str, layout: Layout) -> str:
 def _scroll(text: str, layout: Layout) -> list[Page]:
     phrases = without_punctuation(text, " ").split()
     text, unit = _punctuated(text, layout), 1
-    if len(phrases) > 1 and len(set(map(len, phrases))) == 1 and layout.punctuation == "none" and not text.isascii():
+    is_verse = len(phrases) > 1 and len(set(map(len, phrases))) == 1 and closed_up(text) == "".join(phrases)
+    if is_verse and layout.punctuation == "none" and not text.isascii():
         text, unit = "".join(phrases), len(phrases[0])  # Verse: a column holds whole lines.
     longest = max(map(len, text.split("\n")))
     ideal = min(sqrt(len(text) * _SCROLL_ASPECT * (1 + layout.line_spacing)), _LONGEST_SCROLL_COLUMN)
@@ -97,10 +98,10 @@ def _couplet(text: str, layout: Layout) -> list[Page]:
 
 def _couplet_parts(text: str, layout: Layout) -> tuple[str, str, str]:
     text = re.sub("(?:[上下][联聯]|[横橫][批披])[:：]", "\n", text.replace(PAGE_BREAK, "\n"))
-    parts = ["".join(_punctuated(line, layout).split()) for line in text.split("\n") if line.strip()]
+    parts = [closed_up(_punctuated(line, layout)) for line in text.split("\n") if line.strip()]
     if len(parts) == 1:
         phrases = without_punctuation(text, " ").split()
-        halves = ["".join(phrases[: len(phrases) // 2]), "".join(phrases[len(phrases) // 2 :])]
+        halves = [closed_up(" ".join(half)) for half in (phrases[: len(phrases) // 2], phrases[len(phrases) // 2 :])]
         parts = phrases if len(phrases) < 4 else halves
     if len(parts) == 3 and len(parts[0]) != len(parts[1]):
         parts = [*parts[1:], parts[0]]

@@ -55,10 +55,10 @@ def check_pages(pages: Sequence[Page]) -> None:
             )
 
 
-def write_pdf(file: IO[bytes], pages: Sequence[Page], outlines: Iterator[Outline]) -> None:
+def write_pdf(file: IO[bytes], pages: Sequence[Page], outlines: Iterator[Outline], comment: str = "ccsdk") -> None:
     """Takes one outline for each letter of each page."""
     pdf = pydyf.PDF()
-    pdf.info["Producer"], pdf.catalog["Lang"] = pydyf.String("ccsdk"), pydyf.String("zh")
+    pdf.info["Producer"], pdf.catalog["Lang"] = pydyf.String(comment), pydyf.String("zh")
     for number, page in enumerate(pages):
         size = [round(side * page.millimetres * _POINTS_A_MM, 3) for side in (page.width, page.height)]
         entries = {"Type": "/Page", "Parent": pdf.pages.reference, "MediaBox": pydyf.Array([0, 0, *size])}

@@ -17,12 +17,14 @@ _PIXELS_A_BAND = 2**18
 _INCHES_A_METRE = 1000 / 25.4
 
 
-def write_png(image: Image.Image, file: IO[bytes], dpi: float | None) -> None:
+def write_png(image: Image.Image, file: IO[bytes], dpi: float | None, comment: str) -> None:
     """For the modes L, RGB and RGBA."""
     file.write(b"\x89PNG\r\n\x1a\n")
     _write_chunk(file, b"IHDR", struct.pack(">IIBB3x", *image.size, 8, _COLOUR_TYPES[image.mode]))
     if dpi:
         _write_chunk(file, b"pHYs", struct.pack(">IIB", *[round(dpi * _INCHES_A_METRE)] * 2, 1))
+    if comment:
+        _write_chunk(file, b"tEXt", b"Comment\0" + comment.encode())
     packer, height = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE), max(1, _PIXELS_A_BAND // image.width)
     for top in range(0, image.height, height):
         # With the row above it. Above the first, Pillow and PNG both have zeros.

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import ExifTags, Image, ImageColor
 
 from ccsdk.errors import InputError
 from ccsdk.layout.options import TRANSPARENT
@@ -67,13 +67,19 @@ def check_format(extension: str, pixels: tuple[int, int], mode: str) -> None:
         raise InputError(f"{kind} cannot hold transparent paper; use .png")
 
 
-def encode(image: Image.Image, extension: str, file: IO[bytes], dpi: float | None = None) -> None:
+def encode(image: Image.Image, extension: str, file: IO[bytes], dpi: float | None = None, comment: str = "") -> None:
     check_format(extension, image.size, image.mode)
     kind, _, settings = FORMATS[extension]
     if kind == "PNG":
-        write_png(image, file, dpi)
-    else:
-        image.save(file, kind, **settings, **({"dpi": (dpi, dpi)} if dpi else {}))
+        write_png(image, file, dpi, comment)
+        return
+    exif = Image.Exif()
+    exif[ExifTags.Base.ImageDescription] = comment
+    places: dict[str, dict[str, Any]] = {"WEBP": {"exif": exif}, "TIFF": {"description": comment}}
+    described = places.get(kind, {"comment": comment})
+    image.save(file, kind, **settings, **described, **({"dpi": (dpi, dpi)} if dpi else {}))
+    if kind == "BMP":  # It has no place for a comment, and readers stop at the last pixel.
+        file.write(comment.encode())
 
 
 def _draw_bar(image: Image.Image, bar: Bar, size: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from typing import IO
-from xml.etree.ElementTree import Element, ElementTree, SubElement
+from xml.etree.ElementTree import Comment, Element, ElementTree, SubElement
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ccsdk.tracing import Outline
 _UNITS = 2000  # To a cell.
 
 
-def write_svg(file: IO[bytes], page: Page, outlines: Iterator[Outline]) -> None:
+def write_svg(file: IO[bytes], page: Page, outlines: Iterator[Outline], comment: str) -> None:
     """Takes one outline for each of the page's letters."""
     width, height = _units(page.width), _units(page.height)
     svg = Element(
@@ -26,6 +26,7 @@ def write_svg(file: IO[bytes], page: Page, outlines: Iterator[Outline]) -> None:
         viewBox=f"0 0 {width} {height}",
         role="img",
     )
+    svg.append(Comment(comment))
     SubElement(svg, "title").text = "\n".join(run.text for run in page.runs)
     if page.paper != TRANSPARENT:
         SubElement(svg, "rect", width=width, height=height, fill=page.paper)

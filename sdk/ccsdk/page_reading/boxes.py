@@ -9,7 +9,7 @@ from ccsdk.page_reading.cutting import OTHERS, cut
 from ccsdk.page_reading.detection import Pyramid
 from ccsdk.page_reading.results import PageQuestion
 from ccsdk.pictures import View
-from ccsdk.reading import Reader, Recognition, Scores
+from ccsdk.reading import Reader, Scores
 
 Proposal = tuple[np.ndarray, float, bool]
 """A box, the detector's score for it, and whether its ink is light."""
@@ -22,13 +22,15 @@ _FEWEST_CANDIDATES = 8
 class Read(NamedTuple):
     box: np.ndarray
     score: float
-    answer: Recognition
     groups: list[str]
-    """The simplified form of each candidate."""
+    """The simplified form of each candidate, likeliest first."""
+    chances: list[float]
+    forms: list[dict[str, float]]
+    """Of each candidate, the probability of each written form."""
 
     @property
     def worth(self) -> float:
-        return self.score * self.answer.confidence**_READING_WEIGHT
+        return self.score * self.chances[0] ** _READING_WEIGHT
 
 
 def read_boxes(
@@ -46,7 +48,8 @@ def read_boxes(
             again = (cut(pyramid, box, light_ink, knife) for knife in OTHERS)
             scores = _pooled([scores, *reader.score([View(other, 1, 1) for other in again if other is not None])])
         ranked = reader.ranked(scores, count)
-        reads.append(Read(box, score, reader.spelt(scores, ranked, question.form), [group for _, group in ranked]))
+        chances, groups = [chance for chance, _ in ranked], [group for _, group in ranked]
+        reads.append(Read(box, score, groups, chances, [reader.forms(scores, group) for group in groups]))
     return reads
 
 

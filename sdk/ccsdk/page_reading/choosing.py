@@ -1,6 +1,7 @@
 """Decides which boxes are characters. The detector proposes them, and the recogniser has a say."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -12,6 +13,18 @@ LEAST_WORTH = 0.28
 
 _FEW, _LEAST_USUAL_WORTH = 12, 0.5
 _LEAST_WORTH_ALONE, _MOST_OVERLAP = 0.45, 0.35
+_LEGIBLE, _MOST_ILLEGIBLE_IN_A_ROW = 0.2, 64
+
+
+def until_texture(reads: Iterable[Read | None]) -> Iterator[Read]:
+    """They come likeliest first, so after a long run in which nothing can be read, the rest is grain or noise."""
+    illegible = 0
+    for read in reads:
+        illegible = 0 if read and read.chances[0] > _LEGIBLE else illegible + 1
+        if illegible > _MOST_ILLEGIBLE_IN_A_ROW:
+            return
+        if read:
+            yield read
 
 
 def without_rivals(reads: list[Read]) -> list[Read]:

@@ -3,8 +3,8 @@
 import io
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +12,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ccsdk.errors import CcsdkError, PictureError
-from ccsdk.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS
+from ccsdk.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_picture_size
+from ccsdk.pictures.paged import PdfPages, TiffPages
 from ccsdk.pictures.pixels import eight_bit, from_array, opaque
 
 Picture = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | np.ndarray
@@ -21,6 +22,7 @@ Region = tuple[float, float, float, float]
 
 WHOLE: Region = (0, 0, 1, 1)
 UNNAMED_PICTURE = "the picture"
+PAGED: dict[str, type[TiffPages | PdfPages]] = {"TIFF": TiffPages, "PDF": PdfPages}
 
 # Only these decoders ever see a user's bytes: others in Pillow start outside programs, such as Ghostscript.
 _SIGNATURES = (
@@ -34,7 +36,7 @@ _SIGNATURES = (
     (4, b"ftyp", "HEIC"),
 )
 _SUFFIXES = frozenset(
-    {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
+    {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif", ".pdf"}
 )
 
 # A caller's image may be shared between threads, and Pillow's lazy loading is not safe for that.
@@ -46,12 +48,17 @@ class LoadedPicture:
 
     def __init__(self, name: str, content: bytes | Image.Image) -> None:
         self.name = name
-        self._content = content
+        self.content = content
         self._decoded: Image.Image | None = None
-        with _explained(name):
-            self._opened = _open(content) if isinstance(content, bytes) else content
-            _check_size(*self._opened.size)
-        self.extent, self.area = max(self._opened.size), self._opened.width * self._opened.height
+        with explained(name):
+            opened = _open(content) if isinstance(content, bytes) else content
+            check_picture_size(*opened.size)
+        self._opened: Image.Image | None = opened
+        self.extent, self.area = max(opened.size), opened.width * opened.height
+
+    def forget_pixels(self) -> None:
+        """They are decoded again if they are asked for."""
+        self._opened = self._decoded = None
 
     def pixels(self, reduction: int, region: Region = WHOLE) -> np.ndarray:
         """A region at about 1/`reduction` of full size, as opaque H x W or H x W x 3 bytes."""
@@ -68,15 +75,15 @@ class LoadedPicture:
         """The whole picture, upright, as L, RGB or RGBA, and no more than `reduction` times smaller."""
         if self._decoded and max(self._decoded.size) * reduction >= self.extent:
             return self._decoded
-        with _explained(self.name):
-            if isinstance(self._content, bytes):
-                image = _open(self._content) if self._decoded else self._opened
+        with explained(self.name):
+            if isinstance(self.content, bytes):
+                image, self._opened = self._opened or _open(self.content), None
                 # JPEG can skip most of its work when the result may be smaller.
                 image.draft(None, (max(1, image.width // reduction), max(1, image.height // reduction)))
                 image.load()
                 turned = _is_turned(image)
             else:
-                image = self._content
+                image = self.content
                 with _lazy_load:
                     image.load()
                     turned = _is_turned(image)
@@ -89,14 +96,16 @@ def load(picture: "Picture | LoadedPicture", unnamed: str = UNNAMED_PICTURE) -> 
     return picture if isinstance(picture, LoadedPicture) else LoadedPicture(*name_and_content(picture, unnamed))
 
 
-def name_and_content(picture: Picture, unnamed: str) -> tuple[str, bytes | Image.Image]:
+def name_and_content(picture: Picture | LoadedPicture, unnamed: str) -> tuple[str, bytes | Image.Image]:
     """What errors call a picture, and either its file's bytes or its image."""
+    if isinstance(picture, LoadedPicture):
+        return picture.name, picture.content
     if isinstance(picture, bytes | bytearray | memoryview):
         return unnamed, bytes(picture)
-    name = _name_of(picture) or unnamed
+    name = name_of(picture) or unnamed
     if isinstance(picture, Image.Image):
         return name, picture
-    with _explained(name):
+    with explained(name):
         if isinstance(picture, np.ndarray):
             return name, _checked_array(picture)
         if isinstance(picture, str | os.PathLike):
@@ -108,13 +117,25 @@ def name_and_content(picture: Picture, unnamed: str) -> tuple[str, bytes | Image
         raise PictureError(f"expected a path, bytes, an open file, a PIL image or a NumPy array, not {kind}")
 
 
-def pictures_in(folder: Path) -> list[Path]:
-    """The picture files in a folder and below it, by name, but for hidden ones such as macOS's `._a.png`."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and not path.is_dir())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+def pictures_in(folder: Path, note: Callable[[str], object] | None = None) -> list[Path]:
+    """The pictures and PDFs in a folder and below it, by name, but for hidden ones such as macOS's `._a.png`.
+
+    `note` is told of any other files.
+    """
+    shown = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    files = sorted(path for path in shown if not path.is_dir())
+    if note and (others := [path.name for path in files if path.suffix.lower() not in _SUFFIXES]):
+        named = ", ".join(map(repr, others[:3])) + (f" and {len(others) - 3:,} more" if len(others) > 3 else "")
+        note(f"passed over {named} in {str(folder)!r}: not named as a picture or a PDF")
+    return [path for path in files if path.suffix.lower() in _SUFFIXES]
 
 
-def _name_of(picture: object) -> str | None:
+def format_of(start: bytes) -> str | None:
+    kind = next((kind for offset, signature, kind in _SIGNATURES if start.startswith(signature, offset)), None)
+    return kind or ("PDF" if b"%PDF-" in start[:1024] else None)
+
+
+def name_of(picture: object) -> str | None:
     if not isinstance(picture, str | os.PathLike):
         picture = getattr(picture, "filename", None) or getattr(picture, "name", None)
     return repr(os.fspath(picture)[:500]) if isinstance(picture, str | os.PathLike) else None
@@ -137,17 +158,22 @@ def _checked_array(array: np.ndarray) -> Image.Image:
         array = array.transpose(1, 2, 0)
     if array.ndim not in (2, 3) or (array.ndim == 3 and not 1 <= array.shape[2] <= 4):
         raise PictureError(f"an array must be H x W, or H x W x 1 to 4 channels, not {array.shape}")
-    _check_size(array.shape[1], array.shape[0])
+    check_picture_size(array.shape[1], array.shape[0])
     return from_array(array)
 
 
 def _open(data: bytes) -> Image.Image:
     _check_length(len(data))
-    kind = next((kind for offset, start, kind in _SIGNATURES if data.startswith(start, offset)), None)
+    kind = format_of(data)
     if kind is None:
-        raise PictureError("not a PNG, JPEG, WebP, GIF, TIFF, BMP, AVIF or HEIC picture" if data else "it is empty")
+        raise PictureError("not a PNG, JPEG, WebP, GIF, TIFF, BMP, AVIF, HEIC or PDF file" if data else "it is empty")
+    if kind in PAGED:
+        with closing(PAGED[kind](io.BytesIO(data))) as pages:
+            if len(pages) > 1:
+                raise PictureError(f"it has {len(pages):,} pages, and this takes one; use read_pages or `ccsdk read`")
+            return pages.image(0)
     if kind == "HEIC":
-        from pillow_heif import HeifImageFile
+        from pi_heif import HeifImageFile
 
         return HeifImageFile(io.BytesIO(data))
     return Image.open(io.BytesIO(data), formats=[kind])
@@ -162,15 +188,8 @@ def _check_length(length: int) -> None:
         raise PictureError(f"too large: the limit is {MAX_PICTURE_BYTES >> 20} MiB")
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height > MAX_PICTURE_PIXELS:
-        raise PictureError(f"too large: {width} x {height} pixels, and the limit is {MAX_PICTURE_PIXELS:,}")
-    if not width * height:
-        raise PictureError("it is empty")
-
-
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     """Turns whatever a decoder raises into one line that names the picture and the cause."""
     try:
         yield

@@ -8,14 +8,18 @@ import grpc
 from PIL import Image
 
 from ccsdk import arguments
+from ccsdk.destinations import Destination, Out
 from ccsdk.engine import StyleName
 from ccsdk.errors import PictureError, ServerError
+from ccsdk.forms.conversion import Form
 from ccsdk.model_folder import Style
-from ccsdk.output.saving import PAGE_FORMATS, Out, Product, Saving, check_destination
+from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product, Saving
 from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pictures import Picture
+from ccsdk.pictures.documents import each_page
+from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.proofreading import Report, warn_of_doubts
-from ccsdk.reading import Form, Recognition
+from ccsdk.reading import Recognition
 from ccsdk.remote import Settings, messages
 from ccsdk.remote.channel import call_options, open_channel, sdk_errors
 from ccsdk.remote.exchange import Exchange
@@ -52,7 +56,7 @@ class AsyncClient:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool | None = None,
+        check: bool = True,
         **layout: Any,
     ) -> Image.Image:
         return warn_of_doubts(
@@ -83,8 +87,8 @@ class AsyncClient:
         check: bool = True,
         **layout: Any,
     ) -> Report:
-        extension = check_destination(out, PAGE_FORMATS)
-        return await self._save(messages.files_of(text, extension, style, size, seed, check, layout), out)
+        to = Destination(out, PAGE_FORMATS)
+        return await self._save(messages.files_of(text, to.extension, style, size, seed, check, layout), to)
 
     async def make_font(
         self,
@@ -96,7 +100,8 @@ class AsyncClient:
         family: str | None = None,
         check: bool = True,
     ) -> Report:
-        return await self._save(messages.font_of(out, style, chars, charset, family, check), out)
+        to = Destination(out, FONT_FORMATS)
+        return await self._save(messages.font_of(to.extension, style, chars, charset, family, check), to)
 
     async def glyphs(
         self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
@@ -124,7 +129,7 @@ class AsyncClient:
 
     async def read_page(
         self,
-        picture: Picture,
+        picture: Picture | LoadedPicture,
         direction: Direction | None = None,
         top_k: int = 5,
         form: Form = "written",
@@ -132,6 +137,18 @@ class AsyncClient:
     ) -> PageReading:
         exchange = await asyncio.to_thread(messages.page_question, picture, direction, top_k, form, context)
         return messages.page_reading(await self._call(exchange))
+
+    async def read_pages(
+        self,
+        picture: Picture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> AsyncIterator[PageReading]:
+        pages = each_page(picture)
+        while page := await asyncio.to_thread(next, pages, None):
+            yield await self.read_page(page, direction, top_k, form, context)
 
     async def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
         return messages.image(await self._call(await asyncio.to_thread(messages.printing, picture, size)))
@@ -145,10 +162,11 @@ class AsyncClient:
             for answer in part.answers(response):
                 yield answer
 
-    async def _save(self, exchange: Exchange, out: Out) -> Report:
-        with Saving(out) as saving:
+    async def _save(self, exchange: Exchange, destination: Destination) -> Report:
+        with Saving(destination) as saving:
             async for product in self._products(exchange):
                 await asyncio.to_thread(saving.add, product)
+            await asyncio.to_thread(saving.commit)
         return saving.report()
 
     async def _products(self, exchange: Exchange) -> AsyncIterator[Product]:

@@ -8,15 +8,19 @@ import grpc
 from PIL import Image
 
 from ccsdk import arguments
+from ccsdk.destinations import Destination, Out
 from ccsdk.engine import Progress, StyleName
 from ccsdk.errors import PictureError, ServerError
 from ccsdk.font_job import FontJob
+from ccsdk.forms.conversion import Form
 from ccsdk.model_folder import Style
-from ccsdk.output.saving import PAGE_FORMATS, Out, Product, check_destination, save_products
+from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product, save_products
 from ccsdk.page_reading.results import Direction, PageReading
 from ccsdk.pictures import Picture
+from ccsdk.pictures.documents import each_page
+from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.proofreading import Report, warn_of_doubts
-from ccsdk.reading import Form, Recognition
+from ccsdk.reading import Recognition
 from ccsdk.remote import Settings, messages
 from ccsdk.remote.channel import call_options, open_channel, sdk_errors
 from ccsdk.remote.exchange import Exchange
@@ -62,7 +66,7 @@ class Client:
         size: int | None = None,
         seed: int | None = None,
         *,
-        check: bool | None = None,
+        check: bool = True,
         progress: Progress = None,
         **layout: Any,
     ) -> Image.Image:
@@ -96,8 +100,9 @@ class Client:
         progress: Progress = None,
         **layout: Any,
     ) -> Report:
-        exchange = messages.files_of(text, check_destination(out, PAGE_FORMATS), style, size, seed, check, layout)
-        return save_products(self._products(exchange, progress, len(text)), out)
+        destination = Destination(out, PAGE_FORMATS)
+        exchange = messages.files_of(text, destination.extension, style, size, seed, check, layout)
+        return save_products(self._products(exchange, progress, len(text)), destination)
 
     def make_font(
         self,
@@ -110,9 +115,10 @@ class Client:
         check: bool = True,
         progress: Progress = None,
     ) -> Report:
-        exchange = messages.font_of(out, style, chars, charset, family, check)
+        destination = Destination(out, FONT_FORMATS)
+        exchange = messages.font_of(destination.extension, style, chars, charset, family, check)
         count = len(FontJob(chars, charset, family, "ttf")) if progress else 0
-        return save_products(self._products(exchange, progress, count), out)
+        return save_products(self._products(exchange, progress, count), destination)
 
     def glyphs(
         self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
@@ -140,13 +146,24 @@ class Client:
 
     def read_page(
         self,
-        picture: Picture,
+        picture: Picture | LoadedPicture,
         direction: Direction | None = None,
         top_k: int = 5,
         form: Form = "written",
         context: bool = True,
     ) -> PageReading:
         return messages.page_reading(self._call(messages.page_question(picture, direction, top_k, form, context)))
+
+    def read_pages(
+        self,
+        picture: Picture,
+        direction: Direction | None = None,
+        top_k: int = 5,
+        form: Form = "written",
+        context: bool = True,
+    ) -> Iterator[PageReading]:
+        question = arguments.page_question(direction, top_k, form, context)
+        return (self.read_page(page, *question) for page in each_page(picture))
 
     def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
         return messages.image(self._call(messages.printing(picture, size)))

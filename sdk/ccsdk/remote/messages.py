@@ -8,19 +8,20 @@ from typing import IO, Any
 
 from PIL import Image
 
-from ccsdk import arguments, limits, source_font
+from ccsdk import arguments, limits
 from ccsdk.engine import StyleName
 from ccsdk.errors import PictureError
 from ccsdk.font_job import FontJob
+from ccsdk.forms.conversion import Form
 from ccsdk.layout.options import checked
-from ccsdk.layout.text import cleaned
+from ccsdk.layout.text import cleaned, glyph_text
 from ccsdk.model_folder import Style
-from ccsdk.output.saving import FONT_FORMATS, Out, Product, check_destination, spool
+from ccsdk.output.saving import Product, spool
 from ccsdk.page_job import PageJob
 from ccsdk.page_reading.results import Direction, PageCharacter, PageReading
-from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture, name_and_content
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture, format_of, name_and_content
 from ccsdk.proofreading import Report
-from ccsdk.reading import Candidate, Form, Recognition
+from ccsdk.reading import Candidate, Recognition
 from ccsdk.remote.exchange import Exchange
 from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, ERRORS, FORMS, LIMITS, MODES
 from ccsdk.style_file import digest, is_style_path, read_content, version_of
@@ -34,7 +35,7 @@ _LARGEST_RAW = 8 * 2**20
 
 
 def picture_of(
-    text: str, style: StyleName, size: int | None, seed: int | None, check: bool | None, layout: Options
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
 ) -> Exchange:
     return Exchange("Generate", _writing(text, style, size, seed, check, layout), style)
 
@@ -49,14 +50,13 @@ def files_of(
 
 
 def glyphs_of(text: str, style: StyleName, size: int, seed: int | None, check: bool) -> Exchange:
-    text, size = source_font.drawable(arguments.checked_text(text)), arguments.checked_size(size)
+    text, size = glyph_text(arguments.checked_text(text)), arguments.checked_size(size)
     return Exchange("StreamGlyphs", pb.StreamGlyphsRequest(writing=_writing(text, style, size, seed, check, {})), style)
 
 
 def font_of(
-    out: Out, style: StyleName, chars: str | None, charset: str | None, family: str | None, check: bool
+    extension: str, style: StyleName, chars: str | None, charset: str | None, family: str | None, check: bool
 ) -> Exchange:
-    extension = check_destination(out, FONT_FORMATS)
     FontJob(chars, charset, family, extension)
     distinct = chars and "".join(dict.fromkeys(cleaned(chars) + "".join(filter(str.isalpha, chars))))
     options: Options = {"chars": distinct, "charset": charset, "family": family, "check": limits.flag("check", check)}
@@ -68,7 +68,9 @@ def printing(picture: Picture, size: int) -> Exchange:
     return Exchange("ToPrint", pb.ToPrintRequest(size=size, picture=message, encoding=pb.ENCODING_RAW), picture=name)
 
 
-def page_question(picture: Picture, direction: Direction | None, top_k: int, form: Form, context: bool) -> Exchange:
+def page_question(
+    picture: Picture | LoadedPicture, direction: Direction | None, top_k: int, form: Form, context: bool
+) -> Exchange:
     direction, top_k, form, context = arguments.page_question(direction, top_k, form, context)
     options: Options = {"direction": DIRECTIONS[direction], "top_k": top_k, "form": FORMS[form], "context": context}
     name, message = _picture(picture, UNNAMED_PICTURE)
@@ -104,8 +106,7 @@ class Assembler:
 
     def finished(self, part: pb.FilePart) -> list[Product]:
         """The file that this part ends, if it ends one."""
-        self._content = content = self._content or spool()
-        content.write(part.data)
+        self._content = content = spool(lambda file: file.write(part.data), self._content)
         if not part.HasField("report"):
             return []
         self._content = None
@@ -113,7 +114,7 @@ class Assembler:
 
 
 def _writing(
-    text: str, style: StyleName, size: int | None, seed: int | None, check: bool | None, layout: Options
+    text: str, style: StyleName, size: int | None, seed: int | None, check: bool, layout: Options
 ) -> pb.GenerateRequest:
     if not arguments.checked_text(text, LIMITS.characters).isprintable():
         cleaned(text)  # Names a character that UTF-8 cannot carry.
@@ -124,7 +125,7 @@ def _writing(
         seed=arguments.checked_seed(seed),
         encoding=pb.ENCODING_RAW,
         layout=pb.Layout(**options) if options else None,
-        check=None if check is None else limits.flag("check", check),
+        check=limits.flag("check", check),
         **_style(style),
     )
 
@@ -141,7 +142,7 @@ def _digest_of(version: tuple[str, int, int, int]) -> str:
 
 
 def _report(message: pb.Report) -> Report:
-    return Report(message.doubtful, message.redrawn, message.unchecked)
+    return Report(message.doubtful, message.redrawn, message.unchecked, ambiguous=message.ambiguous)
 
 
 def styles(response: pb.ListStylesResponse) -> list[Style]:
@@ -194,10 +195,10 @@ def reading(pictures: Iterable[Picture], top_k: int, form: Form, alone: bool = F
     return requests()
 
 
-def _picture(picture: Picture, unnamed: str) -> tuple[str, pb.Picture]:
-    """A file is read here, and only its bytes are sent."""
+def _picture(picture: Picture | LoadedPicture, unnamed: str) -> tuple[str, pb.Picture]:
+    """A file is read here, and only its bytes are sent. A PDF's page is drawn here too."""
     name, content = name_and_content(picture, unnamed)
-    if isinstance(content, Image.Image):
+    if isinstance(content, Image.Image) or format_of(content) == "PDF":
         upright = LoadedPicture(name, content).image()
         (width, height), channels = upright.size, len(upright.getbands())
         if width * height * channels <= _LARGEST_RAW:

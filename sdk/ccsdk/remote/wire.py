@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from ccsdk import errors
+from ccsdk.forms.conversion import Form
 from ccsdk.limits import MAX_PICTURE_PIXELS
 from ccsdk.page_reading.results import Direction
 from ccsdk.proofreading import VERDICTS
-from ccsdk.reading import Form
 from ccsdk.v1 import calligraphy_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Calligraphy"]

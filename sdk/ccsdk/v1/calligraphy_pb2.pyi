@@ -55,14 +55,16 @@ class Image(_message.Message):
     def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., data: _Optional[bytes] = ..., channels: _Optional[int] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("doubtful", "redrawn", "unchecked")
+    __slots__ = ("doubtful", "redrawn", "unchecked", "ambiguous")
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     REDRAWN_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    AMBIGUOUS_FIELD_NUMBER: _ClassVar[int]
     doubtful: str
     redrawn: str
     unchecked: str
-    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ...) -> None: ...
+    ambiguous: str
+    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ..., ambiguous: _Optional[str] = ...) -> None: ...
 
 class Layout(_message.Message):
     __slots__ = ("preset", "direction", "wrap", "lines", "paper_size", "character_size", "margin", "spacing", "line_spacing", "align", "ink", "paper", "guides", "punctuation", "convert", "vary")

@@ -18,9 +18,10 @@ from filelock import FileLock
 import ccsdk.pictures
 from ccsdk import source_font
 from ccsdk.batching import in_batches
+from ccsdk.cache import cache_folder
 from ccsdk.cli.running import progress_bar
 from ccsdk.errors import BlankPictureError, PictureError
-from ccsdk.files import cache_folder, replacing, write_atomically
+from ccsdk.files import replacing, write_atomically
 from ccsdk.machine import usable_cores
 from ccsdk.pictures import FRAME, pictures_in
 from ccsdk_training.data.clutter import clutter_frames

@@ -10,8 +10,8 @@ from typing import cast
 import numpy as np
 
 from ccsdk import source_font
+from ccsdk.forms.scripts import converter
 from ccsdk.model_folder import BUNDLE, RecognizerModel, read_models
-from ccsdk.reading import converter
 
 SPELLING_STEPS = 12
 END, PADDING = 0, -100

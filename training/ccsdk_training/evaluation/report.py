@@ -11,10 +11,11 @@ from PIL import Image
 
 from ccsdk import source_font
 from ccsdk.cli.running import printable
+from ccsdk.destinations import bears, mark
 from ccsdk.errors import InputError
 from ccsdk.files import write_atomically
 from ccsdk.model_folder import GeneratorModel, RecognizerModel, models_in
-from ccsdk.output.saving import save
+from ccsdk.output.saving import save_beside
 from ccsdk.reading import Reader
 from ccsdk_training.data import Source
 from ccsdk_training.data.dataset import Dataset
@@ -50,10 +51,12 @@ def evaluate(
     entries = []
     for number, (name, figures, picture) in enumerate(results, 1):
         report(printable(name) + "".join(f"\n  {key:<26} {round(value, 4):,}" for key, value in figures.items()))
-        file = f"{pictured}-{number}.png"  # Numbered, since a style's name could be anything.
-        if picture:
-            save(picture, out / file)
-        entries.append({"name": name, **figures, "picture": file if picture else None})
+        # Numbered, since a style's name could be anything.
+        file = save_beside(picture, out / f"{pictured}-{number}.png", "evaluation").name if picture else None
+        entries.append({"name": name, **figures, "picture": file})
+    for older in set(out.glob(f"{pictured}-*.png")) - {out / str(entry["picture"]) for entry in entries}:
+        if bears(older, mark("evaluation")):
+            older.unlink()
     write_atomically(out / f"{kind}.json", json.dumps(entries, ensure_ascii=False, indent=1).encode())
     if kind == "generator":
         report("Stroke errors are an automatic count that stands in for the paper's count by people.")

@@ -35,7 +35,7 @@ _AT_ONCE = 16
 
 class Fitting:
     def __init__(self, base: GeneratorModel, samples: Mapping[str, np.ndarray], seed: int) -> None:
-        self._hardware = hardware = Hardware()
+        self._hardware = hardware = Hardware(owns_process=False)
         self._random = np.random.default_rng(seed)
         torch.manual_seed(seed)
         self._chars = list(samples)

@@ -12,13 +12,14 @@ from PIL import Image
 from ccsdk import source_font
 from ccsdk.backends import open_backend
 from ccsdk.backends.contract import OUTPUT
+from ccsdk.destinations import companion
 from ccsdk.errors import InputError
 from ccsdk.files import write_atomically
 from ccsdk.learning import Learnt
 from ccsdk.limits import MAX_STYLE_BYTES
 from ccsdk.machine import usable_cores
 from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
-from ccsdk.output.saving import save
+from ccsdk.output.saving import save_beside
 from ccsdk.style_file import StyleFile
 from ccsdk.style_loading import load_hand
 from ccsdk.writing import Hand, generator_inputs
@@ -64,8 +65,11 @@ def learn_hand(
         file = replace(file, samples=dict(list(file.samples.items())[: len(file.samples) * 4 // 5]))
         note(f"only {len(file.samples):,} samples fit in the style file")
     hand = load_hand(content, "the new style", open_backend("cpu", usable_cores()))
+    if out.is_file() and (earlier := out.read_bytes()) not in (b"", content):
+        write_atomically(kept := companion(out.with_suffix(f".old{out.suffix}")), earlier)
+        note(f"kept the earlier {str(out)!r} as {str(kept)!r}")
     write_atomically(out, content)
-    save(_comparison(hand, aside, samples), comparison := out.with_suffix(".compare.png"))
+    comparison = save_beside(_comparison(hand, aside, samples), out.with_suffix(".compare.png"), "comparison")
     return Learnt(out, comparison, "".join(file.samples), misread, notes)
 
 

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pypdfium2
 
 from ccsdk import source_font
 from ccsdk.backends import open_backend
@@ -15,7 +15,8 @@ from ccsdk.errors import InputError, PictureError
 from ccsdk.hand_sheet import CHARACTERS
 from ccsdk.limits import MAX_SAMPLES
 from ccsdk.machine import usable_cores
-from ccsdk.pictures import View, load, pictures_in, prepare
+from ccsdk.pictures import View, pictures_in, prepare
+from ccsdk.pictures.documents import Document
 from ccsdk.reading import Reader
 from ccsdk.style_file import SUFFIX, StyleFile, read_content
 from ccsdk_training.data.labels import bundled_recognizer
@@ -26,30 +27,33 @@ Samples = dict[str, np.ndarray]
 Note = Callable[[str], object]
 
 _SURE, _NO_CHANCE = 0.6, 0.05
-_SCAN_SIDE, _MOST_PAGES = 3000, 50
+_MOST_NAMED = 40
 _NAMED = re.compile(r"(?:u\+?|uni)([0-9a-f]{4,5})|(.)(?:[ _-]*\(?\d{1,3}\)?)?", re.IGNORECASE)
 
 
 def gather(inputs: Sequence[Path], note: Note) -> Samples:
-    """The first sample of each character. A bad file is an error, unless it merely lies in a folder."""
+    """The last sample of each character, the latest first. A bad file is an error, unless it lies in a folder."""
     samples: Samples = {}
     for path in inputs:
         if not path.exists():
             raise InputError(f"{str(path)!r} does not exist")
-        for file in [*pictures_in(path), *sorted(path.glob("[!.]*.[pP][dD][fF]"))] if path.is_dir() else [path]:
-            if len(samples) >= MAX_SAMPLES:
-                break
+        replaced = ""
+        # By stem, so that `永 (2).png` comes after `永.png`.
+        for file in sorted(pictures_in(path, note), key=lambda file: file.with_suffix("")) if path.is_dir() else [path]:
             try:
                 for char, frame in _in_file(file, note):
-                    samples.setdefault(char, frame)
-                    if len(samples) == MAX_SAMPLES:
-                        note(f"stopped at {MAX_SAMPLES:,} characters, which is all that a style holds")
-                        break
+                    replaced += char if samples.pop(char, None) is not None and char not in replaced else ""
+                    samples[char] = frame
             except PictureError as error:
                 if not path.is_dir():
                     raise
                 note(f"passed over {error}")
-    return samples
+        if replaced:
+            more = f" and {len(replaced) - _MOST_NAMED:,} more" if len(replaced) > _MOST_NAMED else ""
+            note(f"{str(path)!r} replaces the earlier samples of {replaced[:_MOST_NAMED]}{more}")
+    if len(samples) > MAX_SAMPLES:
+        note(f"kept the last {MAX_SAMPLES:,} of {len(samples):,} characters, which is all that a style holds")
+    return dict(islice(reversed(samples.items()), MAX_SAMPLES))
 
 
 def misreadings(samples: Samples) -> tuple[dict[str, str], str]:
@@ -72,38 +76,45 @@ def _in_file(file: Path, note: Note) -> Iterator[tuple[str, np.ndarray]]:
         samples = StyleFile.parse(read_content(file), repr(str(file))).samples
         yield from ((char, frame) for char, frame in samples.items() if source_font.is_han(char))
     elif suffix in FONT_SUFFIXES:
-        yield from _in_font(file)
+        yield from _in_font(file, note)
     elif char := _named(file):
         yield char, prepare(file)
     else:
-        for picture in _pdf_pages(file) if suffix == ".pdf" else [file]:
-            for sheet, frames in scan(load(picture, repr(str(file)))).items():
-                note(f"{str(file)!r}: {sheet.script} sheet {sheet.number + 1}, {len(frames)} boxes filled")
-                yield from frames.items()
+        yield from _on_sheets(file, note)
+
+
+def _on_sheets(file: Path, note: Note) -> Iterator[tuple[str, np.ndarray]]:
+    """A scanner's file may have a cover, or the blank back of each sheet."""
+    faults = []
+    with Document(file) as document:
+        for index in range(len(document)):
+            try:
+                for sheet, frames in scan(page := document.page(index)).items():
+                    note(f"{page.name}: {sheet.script} sheet {sheet.number + 1}, {len(frames)} boxes filled")
+                    yield from frames.items()
+            except PictureError as error:
+                faults.append(error)
+        if len(faults) == len(document):
+            raise faults[0]
+    for fault in faults:
+        note(f"passed over {fault}")
 
 
 def _named(file: Path) -> str | None:
     """The character in a name such as `永.png`, `永 (2).png` or `uni6C38.png`."""
     match = _NAMED.fullmatch(unicodedata.normalize("NFC", file.stem).strip())
     char = match and (chr(int(match[1], 16)) if match[1] else match[2])
-    return char if char and source_font.is_han(char) and file.suffix.lower() != ".pdf" else None
+    return char if char and source_font.is_han(char) else None
 
 
-def _in_font(file: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """The template's characters first, in case there are more than a style holds."""
-    preferred = set("".join(CHARACTERS.values()))
+def _in_font(file: Path, note: Note) -> list[tuple[str, np.ndarray]]:
+    """As many as a style holds. The template's characters are chosen first, and come last, where they are kept."""
+    preferred, found = set("".join(CHARACTERS.values())), list[tuple[str, np.ndarray]]()
     for example in sorted(examples(file), key=lambda example: example.label not in preferred):
+        if len(found) == MAX_SAMPLES:
+            note(f"{str(file)!r}: stopped at {MAX_SAMPLES:,} characters, which is all that a style holds")
+            break
         if source_font.is_han(example.label):
             with suppress(PictureError):  # Many fonts map a character to a blank glyph.
-                yield example.label, example.frame()
-
-
-def _pdf_pages(file: Path) -> Iterator[np.ndarray]:
-    try:
-        with pypdfium2.PdfDocument(file) as document:
-            if len(document) > _MOST_PAGES:
-                raise PictureError(f"{str(file)!r}: it has more than {_MOST_PAGES} pages")
-            for page in document:
-                yield np.asarray(page.render(_SCAN_SIDE / max(page.get_size())).to_pil())
-    except pypdfium2.PdfiumError as error:
-        raise PictureError(f"{str(file)!r}: {error}") from error
+                found.append((example.label, example.frame()))
+    return found[::-1]

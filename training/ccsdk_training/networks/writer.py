@@ -30,9 +30,13 @@ class Warp(nn.Module):
         self.register_buffer("spline", spline, persistent=False)
         self.register_buffer("grid", torch.stack(torch.meshgrid(centres, centres, indexing="xy")), persistent=False)
 
-    def forward(self, picture: Tensor, field: Tensor) -> Tensor:
+    def forward(self, picture: Tensor, field: Tensor, like: Tensor | None = None) -> Tensor:
+        """The small offsets are found in the precision of `like`: TensorRT-RTX has no FP32 product on Turing."""
+        like = field if like is None else like
         with torch.autocast(picture.device.type, enabled=False):
-            grid = self.grid + self.spline @ (field * (2 / KNOTS)) @ self.spline.T
+            # The spline is on the right both times, since ONNX Runtime has replayed a 2-D by 4-D product wrongly.
+            spline, knots = self.spline.T.type_as(like), (field * (2 / KNOTS)).type_as(like)
+            grid = self.grid + ((knots.transpose(2, 3) @ spline).transpose(2, 3) @ spline).float()
             return functional.grid_sample(picture, grid.permute(0, 2, 3, 1), align_corners=False)
 
 
@@ -93,7 +97,7 @@ class Writer(nn.Module):
 
     def forward(self, source: Tensor, style: Tensor, jitter: Tensor) -> Tensor:
         style = style.type_as(self.inker.place)
-        return self.ink(self.warp(source, self.layout(source, style) + jitter), style)
+        return self.ink(self.warp(source, self.layout(source, style) + jitter, style), style)
 
     def ink(self, placed: Tensor, style: Tensor) -> Tensor:
         return self.inker(placed, style) + self.guide.float() * (2 * placed - 1)

@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ccsdk.backends.contract import Backend, Network
-from ccsdk.backends.fixed_batches import FixedBatchNetwork
+from ccsdk.backends.contract import Backend, Golden, Network
+from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot
+from ccsdk.backends.gpu_lock import on_gpu
 from ccsdk.backends.tensorrt import cache
 from ccsdk.backends.tensorrt.library import TensorRt
+from ccsdk.cache import keep_in_cache, read_cached
 from ccsdk.errors import BackendError
 from ccsdk.extras import install_hint
-from ccsdk.files import keep_in_cache
 from ccsdk.model_folder import Model
 
 _log = logging.getLogger("ccsdk")
@@ -20,6 +21,7 @@ _log = logging.getLogger("ccsdk")
 class TensorRtBackend(Backend):
     name = "tensorrt"
     batch = 64
+    loads_slowly = True
 
     def __init__(self, threads: int, named: bool) -> None:
         super().__init__(threads, named)
@@ -28,26 +30,27 @@ class TensorRtBackend(Backend):
             from ccsdk.backends.tensorrt import cudart
         except ImportError as error:
             raise BackendError(install_hint("the tensorrt back end", extra)) from error
-        with self.explained("could not start"):
+        with self.explained("could not start"), on_gpu():
             self.device, self.target = cudart.describe_device()
             self.library = TensorRt()
 
-    def open(self, model: Model) -> Network:
+    def open(self, model: Model, golden: Golden) -> Network:
+        return FixedBatchNetwork(partial(self._load, model), golden)
+
+    def _load(self, model: Model) -> MakeSlot:
         from ccsdk.backends.tensorrt.execution import EngineSlot, LoadedEngine
 
-        role = self.library.engine_role(self.target)
-        cached = cache.path_for(model, role)
+        cached = cache.path_for(model, self.library.engine_role(self.target))
         # An engine is code for the GPU, so `auto` runs only those that were built on this machine.
-        if self.named and role in model.files:
+        if self.named and (role := self.library.fitting_role(model, self.target)):
             engine = self.library.deserialize(model.path(role).read_bytes())
         else:
             engine = self._cached_engine(model, cached)
-        loaded = LoadedEngine(self.library, engine, cached.with_suffix(".kernels"))
-        return FixedBatchNetwork(partial(EngineSlot, loaded))
+        return partial(EngineSlot, LoadedEngine(self.library, engine, cache.kernels_for(cached, self.device)))
 
     def _cached_engine(self, model: Model, cached: Path) -> Any:
         try:
-            return self.library.deserialize(cached.read_bytes())
+            return self.library.deserialize(read_cached(cached))
         except (OSError, BackendError):
             _log.warning("Building a TensorRT engine for the %s. This happens once, and can take minutes.", model.kind)
         plan = self.library.build(model, self.target)

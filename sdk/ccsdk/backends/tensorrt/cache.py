@@ -1,13 +1,20 @@
 """Where engines that were built on this machine are kept."""
 
 import hashlib
+import platform
 from pathlib import Path
 
-from ccsdk.files import cache_folder
+from ccsdk.cache import cache_folder
 from ccsdk.model_folder import Model
 
 
 def path_for(model: Model, engine_role: str) -> Path:
-    """Differs for each model, and, through the role, for each system, TensorRT version and GPU architecture."""
+    """Differs for each model, and, through the role, for all else that an engine depends on."""
     sources = "".join(model.files[role].sha256 for role in ("weights", "fp16") if role in model.files)
     return cache_folder() / f"{model.kind}-{hashlib.sha256(sources.encode()).hexdigest()[:24]}.{engine_role}"
+
+
+def kernels_for(engine: Path, device: str) -> Path:
+    """TensorRT-RTX's engines are portable, but the kernels that it compiles from them are for one card and system."""
+    machine = hashlib.sha256(f"{device} {platform.system()} {platform.machine()}".encode()).hexdigest()[:8]
+    return engine.with_suffix(f".{machine}.kernels")

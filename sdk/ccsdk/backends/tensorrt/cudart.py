@@ -30,6 +30,7 @@ def describe_device() -> tuple[str, str]:
 
 class DeviceMemory:
     def __init__(self, size: int) -> None:
+        self.size = size
         self.address = int(_checked(runtime.cudaMalloc(max(size, 1))))  # Aligned to 256 bytes, as TensorRT needs.
         weakref.finalize(self, runtime.cudaFree, self.address)
 

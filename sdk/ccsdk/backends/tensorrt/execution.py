@@ -2,14 +2,36 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Arrays
+from ccsdk.backends.fixed_batches import Slot
 from ccsdk.backends.tensorrt import cudart
 from ccsdk.backends.tensorrt.library import TensorRt
-from ccsdk.files import keep_in_cache
+from ccsdk.cache import keep_in_cache, read_cached
+
+
+class Scratch:
+    """Contexts never run at the same time, so one area serves every engine in the process. It goes with the last."""
+
+    _shared: ClassVar[WeakValueDictionary[None, "Scratch"]] = WeakValueDictionary()
+    size = 0
+    memory: cudart.DeviceMemory | None = None
+
+    @classmethod
+    def of_at_least(cls, size: int) -> "Scratch":
+        scratch = cls._shared.setdefault(None, cls())
+        scratch.size = max(scratch.size, size)
+        return scratch
+
+    def allocated(self) -> cudart.DeviceMemory:
+        if self.memory is None or self.memory.size < self.size:
+            self.memory = None  # The old one goes first.
+            self.memory = cudart.DeviceMemory(self.size)
+        return self.memory
 
 
 class LoadedEngine:
@@ -18,9 +40,7 @@ class LoadedEngine:
     def __init__(self, library: TensorRt, engine: Any, kernel_file: Path) -> None:
         self.library, self._engine, self._kernel_file = library, engine, kernel_file
         self.stream = cudart.Stream()
-        # Contexts never run at the same time, so one scratch area serves them all.
-        self._scratch_size = engine.device_memory_size_v2
-        self._scratch = cudart.DeviceMemory(self._scratch_size)
+        self.scratch = Scratch.of_at_least(engine.device_memory_size_v2)
         self._user_managed = library.api.ExecutionContextAllocationStrategy.USER_MANAGED
         if library.is_rtx:
             self._config = engine.create_runtime_config()
@@ -30,14 +50,19 @@ class LoadedEngine:
             self._config.dynamic_shapes_kernel_specialization_strategy = eager
             self._kernels = self._config.create_runtime_cache()
             with suppress(OSError):
-                self._kernels.deserialize(kernel_file.read_bytes())
+                self._kernels.deserialize(read_cached(kernel_file))
             self._config.set_runtime_cache(self._kernels)
+
+    def __del__(self) -> None:
+        # Each has to outlive the one before it, and Python would free them in the order of their making.
+        for name in ("_config", "_kernels", "_engine"):
+            vars(self).pop(name, None)
 
     def new_context(self) -> Any:
         context = self._engine.create_execution_context(self._config if self.library.is_rtx else self._user_managed)
         if context is None:
             raise self.library.failure("make an execution context")
-        context.set_device_memory(self._scratch.address, self._scratch_size)
+        context.set_device_memory(self.scratch.allocated().address, self.scratch.size)
         return context
 
     def keep_kernels(self) -> None:
@@ -46,9 +71,10 @@ class LoadedEngine:
             keep_in_cache(self._kernel_file, bytes(kernels))
 
 
-class EngineSlot:
+class EngineSlot(Slot):
     def __init__(self, engine: LoadedEngine, shapes: dict[str, tuple[int, ...]]) -> None:
         self._engine, self._stream, self._context = engine, engine.stream, engine.new_context()
+        self._scratch_size = engine.scratch.size
         for name, shape in shapes.items():
             if not self._context.set_input_shape(name, shape):
                 raise engine.library.failure(f"take {name} of shape {shape}")
@@ -64,6 +90,14 @@ class EngineSlot:
         engine.keep_kernels()
         recordable = not engine.library.is_rtx or self._context.is_stream_capturable(int(self._stream.handle))
         self._replay = self._stream.record(self._enqueue) if recordable else None
+
+    def __del__(self) -> None:
+        # The graph, and then the context, go before the buffers and the runtime config that they use.
+        for name in ("_replay", "_context"):
+            vars(self).pop(name, None)
+
+    def is_stale(self) -> bool:
+        return self._scratch_size != self._engine.scratch.size
 
     def launch(self) -> np.ndarray:
         (self._replay or self._enqueue)()

@@ -1,5 +1,7 @@
 """Building and loading engines, the same way in TensorRT 10, 11 and TensorRT-RTX."""
 
+import fnmatch
+import logging
 import platform
 import sys
 from functools import cache, cached_property
@@ -26,8 +28,8 @@ class TensorRt:
         except (ImportError, OSError) as error:
             hint = install_hint("it", package.replace("_", "-"))
             raise BackendError(f"{package} could not be imported ({error}): {hint}") from error
-        if not self.is_rtx and int(self.api.__version__.split(".")[0]) < 10:
-            raise BackendError(f"TensorRT {self.api.__version__} is too old; install version 10 or 11")
+        if not self.is_rtx and not hasattr(self.api.HardwareCompatibilityLevel, "SAME_COMPUTE_CAPABILITY"):
+            raise BackendError(f"TensorRT {self.api.__version__} is too old; install 10.13 or later")
         self._logger = _logger(self.api)
 
     @staticmethod
@@ -39,9 +41,17 @@ class TensorRt:
         return packages
 
     def engine_role(self, target: str) -> str:
-        """What a manifest calls an engine. One fits a single system, TensorRT version and GPU architecture."""
-        flavour = "rtx" if self.is_rtx else "trt"
-        return f"{flavour}{self.api.__version__}-{sys.platform}-{platform.machine().lower()}-{target}.engine"
+        """What a manifest calls an engine: all that it depends on. TensorRT-RTX's run on any system."""
+        if self.is_rtx:
+            return f"rtx{self.api.__version__}-{target}.engine"
+        return f"trt{self.api.__version__}-{sys.platform}-{platform.machine().lower()}-any-{target}.engine"
+
+    def fitting_role(self, model: Model, target: str) -> str | None:
+        """That of the model's own engine that runs here, if it has one."""
+        role = self.engine_role(target)
+        # A folder may name the system that TensorRT-RTX happened to build on.
+        pattern = role.replace(target, f"*{target}") if self.is_rtx else role
+        return next(iter(fnmatch.filter(model.files, pattern)), None)
 
     def targets(self) -> list[str]:
         """The architectures that TensorRT-RTX can build for without the card."""
@@ -51,7 +61,7 @@ class TensorRt:
         """An engine from the model's FP16 graph, for batches from 1 to 256. Plain TensorRT targets the GPU at hand."""
         model.path("weights")  # The graph may take its weights from there.
         builder = self.api.Builder(self._logger)
-        # Precision comes from the graph: TensorRT 11 has no FP16 flag, and the warp has to stay in FP32.
+        # Precision comes from the graph: TensorRT 11 has no FP16 flag, and the warp's grid has to stay in FP32.
         network = builder.create_network(1 << int(self.api.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
         parser = self.api.OnnxParser(network, self._logger)
         if not parser.parse_from_file(str(model.path("fp16"))):
@@ -66,6 +76,8 @@ class TensorRt:
         config.clear_flag(self.api.BuilderFlag.TF32)  # It would round the warp's grid as coarsely as FP16.
         if self.is_rtx:
             self._aim(config, target)
+        else:  # Or it would fit only this model of card, whatever its role says.
+            config.hardware_compatibility_level = self.api.HardwareCompatibilityLevel.SAME_COMPUTE_CAPABILITY
         plan = builder.build_serialized_network(network, config)
         if plan is None:
             raise self.failure(f"build the {model.kind}'s engine")
@@ -106,5 +118,7 @@ def _logger(api: Any) -> Any:
         def log(self, severity: Any, message: str) -> None:
             if severity in (api.ILogger.ERROR, api.ILogger.INTERNAL_ERROR):
                 self.last_error = " ".join(message.split())
+            elif severity == api.ILogger.WARNING:
+                logging.getLogger("ccsdk").warning("TensorRT: %s", " ".join(message.split()))
 
     return Logger()

@@ -1,0 +1,1 @@
+"""Simplified and traditional forms: which a character is, and converting between them."""
