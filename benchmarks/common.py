@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 from ccsdk.backends.cpu import CpuNetwork
-from ccsdk.machine import usable_cores
+from ccsdk.support.machine import usable_cores
 from ccsdk_training.data import Example, examples
 
 HANDS = ("pen-kai", "masters-kai", "masters-running", "masters-clerical", "lanting", "fonts")

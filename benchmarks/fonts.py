@@ -14,9 +14,9 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 import ccsdk
-from ccsdk.font_job import FontJob
-from ccsdk.shapes import EM
-from ccsdk.source_font import BASELINE, is_han
+from ccsdk.api.font_job import FontJob
+from ccsdk.glyph.shapes import EM
+from ccsdk.glyph.source_font import BASELINE, is_han
 from common import in_new_process, network_seconds, run_parts, table, timed
 
 GB2312 = "".join(filter(is_han, FontJob(None, "gb2312", None, "ttf").chars))

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
-from ccsdk.forms.conversion import converted
-from ccsdk.forms.scripts import converter
-from ccsdk.forms.table import table
+from ccsdk.support.forms.conversion import converted
+from ccsdk.support.forms.scripts import converter
+from ccsdk.support.forms.table import table
 from ccsdk_training.data.classics import traditional_texts
 from common import data_folder
 

@@ -17,9 +17,9 @@ import numpy as np
 from PIL import Image
 
 import ccsdk
-from ccsdk.hand_sheet import A_SHEET, CHARACTERS
+from ccsdk.glyph.source_font import is_han
+from ccsdk.hands.template import A_SHEET, CHARACTERS
 from ccsdk.pictures import prepare
-from ccsdk.source_font import is_han
 from ccsdk_training.data import examples
 from ccsdk_training.data.labels import fold
 from ccsdk_training.evaluation.generator import likeness

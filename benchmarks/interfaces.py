@@ -17,8 +17,8 @@ from statistics import median
 from PIL import Image
 
 import ccsdk
-from ccsdk.font_job import FontJob
-from ccsdk.source_font import is_han
+from ccsdk.api.font_job import FontJob
+from ccsdk.glyph.source_font import is_han
 from common import network_seconds, rows, table, timed
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

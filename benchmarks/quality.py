@@ -14,14 +14,14 @@ import skimage
 from PIL import Image, ImageOps
 
 import ccsdk
-from ccsdk.model_folder import models_with_bundle
+from ccsdk.models.folder import models_with_bundle
 from ccsdk.pictures import prepare
-from ccsdk.reading import Reader
+from ccsdk.reading.recognizer import Recognizer
 from ccsdk_training.data import Source, examples
 from ccsdk_training.data.dataset import Dataset
 from ccsdk_training.data.labels import common_unseen
 from ccsdk_training.evaluation import recognizer
-from ccsdk_training.evaluation.generator import Examiner, Hand
+from ccsdk_training.evaluation.generator import CheckpointWriter, Examiner
 from ccsdk_training.evaluation.inference import open_network
 from ccsdk_training.evaluation.ocr import OutsideReader
 from ccsdk_training.evaluation.report import generator_results
@@ -36,7 +36,7 @@ OUTSIDE_FONT = Path("/usr/share/fonts/truetype/arphic/ukai.ttc")
 
 def reading(folder):
     model, peer, lines = models_with_bundle(folder)["recognizer"], OutsideReader(), []
-    readers = [Reader(model, open_network(model, int8)) for int8 in (True, False)]
+    readers = [Recognizer(model, open_network(model, int8)) for int8 in (True, False)]
     for name in ("cursive-test", "running-test", "lanting", "pen-writer"):
         tests = rows(name)
         answers = [recognizer.read_all(reader, tests) for reader in readers]
@@ -55,7 +55,7 @@ def simplified(folder):
     model = models_with_bundle(folder)["recognizer"]
     glyphs = [e for e in examples(OUTSIDE_FONT) if b"\xb0\xa1" <= e.label.encode("gb2312", "ignore") <= b"\xd7\xf9"]
     tests = [glyph for glyph in glyphs if not glyph.label.encode("big5", "ignore")]
-    figures = recognizer.figures(tests, recognizer.read_all(Reader(model, open_network(model, True)), tests))
+    figures = recognizer.figures(tests, recognizer.read_all(Recognizer(model, open_network(model, True)), tests))
     shares = (percent(figures[name]) for name in ("top-1", "top-5"))
     table(("Set", "Pictures", "Top-1", "Top-5"), ("Common simplified forms", f"{len(tests):,}", *shares))
 
@@ -63,7 +63,7 @@ def simplified(folder):
 def writing(folder):
     model, chars, peer = models_with_bundle(folder)["generator"], common_unseen(), OutsideReader()
     data = Dataset([Source(data_folder() / f"{name}.parquet") for name in HANDS], lambda line: None)
-    checkpoint, lines = Hand(model, int8=False), []
+    checkpoint, lines = CheckpointWriter(model, int8=False), []
     for name, figures, _ in generator_results(model, data, int8=True, most=None):
         exact = peer.share_read_back(checkpoint.write(chars, model.row_of(name)), chars)
         paired = figures.get("with a real glyph", 0) >= 50
@@ -115,7 +115,7 @@ def other(folder):
 
 def strokes(folder):
     model, chars = models_with_bundle(folder)["generator"], common_unseen()[:100]
-    glyphs, examiner = Hand(model, int8=True).write(chars, model.row_of("kai")), Examiner()
+    glyphs, examiner = CheckpointWriter(model, int8=True).write(chars, model.row_of("kai")), Examiner()
     before, random, lines = examiner.stroke_errors(glyphs, chars), np.random.default_rng(0), []
     for kind, damage in DAMAGE.items():
         cases = [

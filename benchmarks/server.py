@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 
 import ccsdk
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
 from common import rows, run_parts, side_by_side, table

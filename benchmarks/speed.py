@@ -20,9 +20,9 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 import ccsdk
-from ccsdk import source_font
 from ccsdk.backends import open_backend
-from ccsdk.model_folder import BUNDLE, read_models
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk.pictures import prepare
 from ccsdk_training.evaluation.ocr import OutsideReader
 from ccsdk_training.networks import Translator
@@ -106,7 +106,7 @@ def scale():
         for number, row in enumerate(rows("cursive-test")):
             Path(folder, f"{number}.img").write_bytes(row.picture)
         prelude = (
-            "import ccsdk, time, pathlib, random; from ccsdk.source_font import han_characters as han\n"
+            "import ccsdk, time, pathlib, random; from ccsdk.glyph.source_font import han_characters as han\n"
             f"files = random.Random(0).choices(sorted(pathlib.Path({folder!r}).iterdir()), k=10_000)\n"
             "text = ''.join(random.Random(0).sample(han(), 10_000)); engine = ccsdk.Engine(backend='cpu')\n"
             "job = lambda n: {}\njob(50); began = time.perf_counter(); job({}); print(time.perf_counter() - began)"

@@ -12,15 +12,15 @@ import numpy as np
 import torch
 from torch import nn
 
-from ccsdk.model_folder import models_with_bundle
+from ccsdk.models.folder import models_with_bundle
 from ccsdk_training.augment import blur, shake
 from ccsdk_training.data import Source
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import common_unseen, is_unseen
-from ccsdk_training.descent import Descent
-from ccsdk_training.evaluation.generator import Hand
+from ccsdk_training.evaluation.generator import CheckpointWriter
 from ccsdk_training.hardware import Hardware
 from ccsdk_training.networks.layers import Blocks, halve
+from ccsdk_training.optimizer import Optimizer
 from common import HANDS, data_folder, table
 
 STEPS, BATCH = 1500, 64
@@ -39,15 +39,15 @@ def trained_classifier(data, hand_of, usable):
     network = hardware.place(
         nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(128, hand_of.max() + 1))
     )
-    descent = Descent(network.parameters(), hardware, 5e-3, decay=0.02, muon=True)
+    optimizer = Optimizer(network.parameters(), hardware, 5e-3, decay=0.02, muon=True)
     draw = Sampler(usable / np.bincount(hand_of[usable])[hand_of])
     for step in range(STEPS):
-        descent.scale_rate(min((step + 1) / 50, 1 - step / STEPS))
+        optimizer.scale_rate(min((step + 1) / 50, 1 - step / STEPS))
         chosen = draw(random, BATCH)
         images = shake(plain(data.frames(chosen)), 0.04)
         with hardware.fast_precision():
             logits = network(images)
-        descent.step(nn.functional.cross_entropy(logits.float(), torch.from_numpy(hand_of[chosen])))
+        optimizer.step(nn.functional.cross_entropy(logits.float(), torch.from_numpy(hand_of[chosen])))
     return network.eval().requires_grad_(False)
 
 
@@ -61,7 +61,7 @@ def main(folders):
     def named_rightly(frames, row):
         return f"{100 * (classify(plain(frames)).argmax(1) == row).float().mean():.0f}"
 
-    writers, lines = [Hand(model, int8=True) for model in models], []
+    writers, lines = [CheckpointWriter(model, int8=True) for model in models], []
     for style in models[0].styles:
         row = models[0].row_of(style.name)
         glyphs = [data.frames(np.flatnonzero((hand_of == row) & unseen))]

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from pyarrow import parquet
 
-from ccsdk.files import replacing
-from ccsdk.model_folder import read_models
-from ccsdk.reading import Reader
+from ccsdk.models.folder import read_models
+from ccsdk.reading.recognizer import Recognizer
+from ccsdk.support.files import replacing
 from ccsdk_training.data.labels import fold
 from ccsdk_training.evaluation import recognizer
 from ccsdk_training.evaluation.inference import open_network
@@ -49,7 +49,7 @@ def train(folder, options):
 
 
 def measure(model):
-    reader, lines = Reader(model, open_network(model, int8=False)), []
+    reader, lines = Recognizer(model, open_network(model, int8=False)), []
     for name, withheld in (("Withheld", True), ("The others", False)):
         tests = [test for test in rows("cursive-test") if is_withheld(test.label) == withheld]
         figures = recognizer.figures(tests, recognizer.read_all(reader, tests))

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk_training.cli import main, options_from, parser
 from ccsdk_training.hardware import Hardware
 from ccsdk_training.loop import make_recipe

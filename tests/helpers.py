@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ccsdk.api.requests import WriteRequest
 from ccsdk.backends.tensorrt.library import RTX, TensorRt
-from ccsdk.model_folder import BUNDLE, MANIFEST, read_models
+from ccsdk.models.folder import BUNDLE, MANIFEST, read_models
+from ccsdk.support.destinations import FileFormat
 
 
 def ink(image):
@@ -23,6 +25,10 @@ def overlap(one, other):
 
 def box(image):
     return image.point(lambda level: level < 128).getbbox()
+
+
+def laid_out(text, **layout):
+    return WriteRequest(text, FileFormat("svg"), **layout).job.pages
 
 
 def slanted(image):

@@ -7,7 +7,7 @@ import numpy as np
 import pypdfium2
 from PIL import Image
 
-from ccsdk.hand_sheet import BOX, box_corner
+from ccsdk.hands.template import BOX, box_corner
 
 SCALE = 12  # Pixels to a millimetre.
 

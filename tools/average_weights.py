@@ -11,7 +11,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file
 
-from ccsdk.model_folder import MANIFEST, read_models, write_manifest
+from ccsdk.models.folder import MANIFEST, read_models, write_manifest
 from ccsdk_training.checkpoint import save_weights
 
 out = Path(sys.argv[3]).absolute()

@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from ccsdk.forms.scripts import converter
+from ccsdk.support.forms.scripts import converter
 from ccsdk_training.data.labels import spellings
 
 COMMON, EVERYDAY, WANTED = 3500, 1200, 500

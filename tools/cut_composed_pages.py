@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from ccsdk.page_reading.cutting import cut
-from ccsdk.page_reading.detection import Pyramid
+from ccsdk.reading.page.cutting import cut
+from ccsdk.reading.page.detection import Pyramid
 from ccsdk_training.data import Source
 from ccsdk_training.data.composing import compose
 from ccsdk_training.data.dataset import Dataset, Sampler

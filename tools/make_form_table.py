@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ccsdk import source_font
-from ccsdk.forms.scripts import converter, is_in
-from ccsdk.forms.table import (
+from ccsdk.glyph import source_font
+from ccsdk.support.forms.scripts import converter, is_in
+from ccsdk.support.forms.table import (
     EDGE,
     FIRST_HAN,
     LAST_HAN,

@@ -1,4 +1,4 @@
-"""Cuts LXGW WenKai Medium into the three files of `sdk/ccsdk/font`.
+"""Cuts LXGW WenKai Medium into the three files of `sdk/ccsdk/glyph/font`.
 
 A WOFF2 file is unpacked whole when it is opened, so a first glyph is quicker from a small one.
 

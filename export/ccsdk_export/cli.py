@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from ccsdk.cli.running import run_command, say
-from ccsdk.extras import require
-from ccsdk.limits import whole_number
-from ccsdk.model_folder import BUNDLE
-from ccsdk.parity import EXTREME_FACTOR, TOLERANCES
-from ccsdk_export import FORMATS
+from ccsdk.models.folder import BUNDLE
+from ccsdk.models.parity import EXTREME_FACTOR, TOLERANCES
+from ccsdk.support.extras import require
+from ccsdk.support.options import add_options, given_options
+from ccsdk.support.terminal import run_command, say
+from ccsdk_export.options import FORMATS, ExportOptions
 
 _NEEDS = ("torch", "safetensors", "onnx", "onnxscript", "pyarrow", "fontTools")
 _CHECKS = (
@@ -44,28 +44,15 @@ def _parser(name: str, description: str) -> argparse.ArgumentParser:
 def export_onnx(argv: Sequence[str] | None = None) -> int:
     parser = _parser("export-onnx", "Export a checkpoint to ONNX (FP32, FP16, calibrated INT8) and TorchScript.")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS, help="what to write (default: all)")
-    parser.add_argument(
-        "--calibration-glyphs", type=int, default=192, metavar="N", help="how many glyphs calibrate INT8 (default: 192)"
-    )
-    parser.add_argument(
-        "--share-weights",
-        action="store_true",
-        help="make the FP16 and TorchScript files use the checkpoint's weights, not a copy",
-    )
-    parser.add_argument("--triton", action="store_true", help="also write a Triton model repository, as DIR/triton")
+    add_options(parser, ExportOptions)
     arguments = parser.parse_args(argv)
 
     def command() -> None:
         require("export-onnx", "export", _NEEDS)
-        from ccsdk_export.model_export import Options, export_models
+        from ccsdk_export.model_export import export_models
 
-        glyphs = whole_number("--calibration-glyphs", arguments.calibration_glyphs, 1, 10_000)
-        export_models(
-            arguments.run,
-            arguments.out,
-            Options(arguments.formats, arguments.data, glyphs, arguments.share_weights, arguments.triton),
-            say,
-        )
+        options = ExportOptions(arguments.formats, arguments.data, **given_options(arguments, ExportOptions))
+        export_models(arguments.run, arguments.out, options, say)
         say(f"Wrote {str(arguments.out)!r}")
 
     return run_command(parser.prog, command)

@@ -5,17 +5,19 @@ from pathlib import Path
 from ccsdk.backends.tensorrt import TensorRtBackend
 from ccsdk.backends.tensorrt.library import RTX, TensorRt
 from ccsdk.errors import BackendError
-from ccsdk.extras import install_hint
-from ccsdk.model_folder import read_models
-from ccsdk_export.model_export import Options, export_model, on_cpu
-from ccsdk_export.parity import ParityCheck, Report
-from ccsdk_export.samples import Samples
+from ccsdk.models.folder import read_models
+from ccsdk.support.extras import install_hint
+from ccsdk.support.terminal import Say
+from ccsdk_export.example_inputs import ExampleInputs
+from ccsdk_export.model_export import export_model, on_cpu
+from ccsdk_export.options import ExportOptions
+from ccsdk_export.parity import ParityCheck
 from ccsdk_export.staging import staged
 from ccsdk_training.checkpoint import load_network
 
 
 def export_engines(
-    source: Path, out: Path, target: str | None = None, data: Path | None = None, report: Report = print
+    source: Path, out: Path, target: str | None = None, data: Path | None = None, report: Say = print
 ) -> None:
     """Builds for the GPU at hand and checks the engines on it; or, with TensorRT-RTX, builds for `target` unseen."""
     models = read_models(source).values()
@@ -27,8 +29,8 @@ def export_engines(
             if exported:
                 model = stage.adopt(model, model.files)
             else:
-                model = export_model(model, stage, Options(formats=("fp16", "int8"), data=data), report)
-            check = ParityCheck(model, Samples(model, load_network(model), data), report)
+                model = export_model(model, stage, ExportOptions(formats=("fp16", "int8"), data=data), report)
+            check = ParityCheck(model, ExampleInputs(model, load_network(model), data), report)
             if exported:
                 check("fp16", on_cpu(model, "fp16"))
             path = stage.folder / f"{model.kind}.{role}"

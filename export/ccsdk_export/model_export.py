@@ -1,42 +1,31 @@
 """`export-onnx`: a checkpoint to a model folder."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from ccsdk.backends import Network
-from ccsdk.backends.contract import OUTPUT
+from ccsdk.backends import OUTPUT, Network
 from ccsdk.backends.cpu import CpuNetwork
+from ccsdk.backends.graphs.quantization import quantize
 from ccsdk.backends.torchscript import load_on_cpu
-from ccsdk.graphs.quantization import quantize
-from ccsdk.model_folder import GeneratorModel, Model, read_models
-from ccsdk_export import FORMATS, onnx_graphs
-from ccsdk_export.parity import ParityCheck, Report
-from ccsdk_export.samples import Samples, run_torch, split, style_table
+from ccsdk.models.folder import GeneratorModel, Model, read_models
+from ccsdk.support.terminal import Say
+from ccsdk_export import onnx_graphs
+from ccsdk_export.example_inputs import ExampleInputs, style_table
+from ccsdk_export.options import FORMATS, ExportOptions
+from ccsdk_export.parity import ParityCheck
 from ccsdk_export.staging import CHECKPOINT, Stage, staged
 from ccsdk_export.torchscript import save_torchscript
 from ccsdk_export.triton import write_repository
 from ccsdk_training.checkpoint import load_network
+from ccsdk_training.evaluation.inference import run_torch, split
 
 _GOLDEN_GLYPHS, _GOLDEN_SEED = 1, 2
 
 
-@dataclass(frozen=True)
-class Options:
-    formats: Collection[str] = FORMATS
-    data: Path | None = None
-    """Pictures to calibrate and check the recogniser on, in place of drawn glyphs."""
-    calibration_glyphs: int = 192
-    share_weights: bool = False
-    """Whether the FP16 graph and the TorchScript file take their weights from the checkpoint beside them."""
-    triton: bool = False
-
-
-def export_models(source: Path, out: Path, options: Options, report: Report = print) -> None:
+def export_models(source: Path, out: Path, options: ExportOptions, report: Say = print) -> None:
     models = read_models(source).values()
     with staged(out, models, report) as stage:
         for model in models:
@@ -45,10 +34,10 @@ def export_models(source: Path, out: Path, options: Options, report: Report = pr
         write_repository([read_models(out)[model.kind] for model in models], out / "triton", report)
 
 
-def export_model(model: Model, stage: Stage, options: Options, report: Report) -> Model:
+def export_model(model: Model, stage: Stage, options: ExportOptions, report: Say) -> Model:
     network = load_network(model)
     model = stage.adopt(model, CHECKPOINT)
-    samples = Samples(model, network, options.data)
+    samples = ExampleInputs(model, network, options.data)
     check = ParityCheck(model, samples, report)
     model = _with_golden_and_styles(model, samples)
     example = samples.drawn(2, _GOLDEN_SEED)
@@ -80,7 +69,7 @@ def on_cpu(model: Model, role: str) -> Network:
     return load_on_cpu(model) if role == "torchscript" else CpuNetwork(model.path(role), role, torch.get_num_threads())
 
 
-def _with_golden_and_styles(model: Model, samples: Samples) -> Model:
+def _with_golden_and_styles(model: Model, samples: ExampleInputs) -> Model:
     inputs = samples.drawn(_GOLDEN_GLYPHS, _GOLDEN_SEED)
     golden = model.folder / f"{model.kind}.golden.npz"
     arrays: dict[str, Any] = {**inputs, OUTPUT: run_torch(samples.network, inputs)}

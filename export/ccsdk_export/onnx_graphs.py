@@ -10,8 +10,7 @@ import torch
 from onnx.external_data_helper import set_external_data
 from torch import nn
 
-from ccsdk.backends import Arrays
-from ccsdk.backends.contract import OUTPUT
+from ccsdk.backends import OUTPUT, Arrays
 from ccsdk_training.checkpoint import in_fp16
 
 OPSET = 18  # TensorRT reads opset 20's linear GridSample as nearest, and says nothing.

@@ -1,17 +1,15 @@
 """Compares each exported network with PyTorch."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ccsdk.backends import Arrays, Network
-from ccsdk.backends.contract import OUTPUT
+from ccsdk.backends import OUTPUT, Arrays, Network
 from ccsdk.errors import CcsdkError
-from ccsdk.model_folder import Model
-from ccsdk.parity import EXTREME_FACTOR, TOLERANCES, differences
-from ccsdk_export.samples import Samples, run_torch
+from ccsdk.models.folder import Model
+from ccsdk.models.parity import EXTREME_FACTOR, TOLERANCES, differences
+from ccsdk.support.terminal import Say
+from ccsdk_export.example_inputs import ExampleInputs
+from ccsdk_training.evaluation.inference import run_torch
 
-Report = Callable[[str], None]
 _GLYPHS, _SEED = 24, 1
 
 
@@ -20,7 +18,7 @@ class ParityError(CcsdkError):
 
 
 class ParityCheck:
-    def __init__(self, model: Model, samples: Samples, report: Report) -> None:
+    def __init__(self, model: Model, samples: ExampleInputs, report: Say) -> None:
         self._model, self._report = model, report
         cases = {"glyphs": samples.glyphs(_GLYPHS, _SEED), **samples.extremes(_SEED)}
         self._cases: dict[str, tuple[Arrays, np.ndarray]] = {

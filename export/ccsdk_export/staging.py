@@ -1,14 +1,15 @@
 """Builds a model folder to one side, so that a failed export changes nothing."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from ccsdk.errors import ModelError
-from ccsdk.files import scratch_folder
-from ccsdk.model_folder import BUNDLE, MANIFEST, Model, read_models, write_manifest
+from ccsdk.models.folder import BUNDLE, MANIFEST, Model, read_models, samples_role, write_manifest
+from ccsdk.support.files import scratch_folder
+from ccsdk.support.terminal import Say
 from ccsdk_training.checkpoint import weights_name
 
 CHECKPOINT = ("weights", "aids")
@@ -22,16 +23,18 @@ class Stage:
 
     def adopt(self, model: Model, roles: Iterable[str]) -> Model:
         """The model, with a copy of these of its files here."""
+        roles = [*roles, *map(samples_role, getattr(model, "sources", ()))]
         files = {role: model.files[role] for role in roles if role in model.files}
         for role in files:
-            if "golden" not in files:  # A run numbers its weights by step. Once exported, graphs may point at them.
+            # A run numbers its weights by step. Once exported, graphs may point at them.
+            if "golden" not in files and role in CHECKPOINT:
                 files[role] = replace(files[role], name=weights_name(model, role))
             shutil.copyfile(model.path(role), self.folder / files[role].name)
         return replace(model, folder=self.folder, files=files)
 
 
 @contextmanager
-def staged(out: Path, incoming: Iterable[Model], report: Callable[[str], None]) -> Iterator[Stage]:
+def staged(out: Path, incoming: Iterable[Model], report: Say) -> Iterator[Stage]:
     """Yields a stage whose models replace those of their kind in `out`, if the block ends well."""
     present = read_models(out) if (out / MANIFEST).exists() else {}
     displaced = [old for new in incoming if (old := present.get(new.kind)) and _is_displaced(old, new)]

@@ -6,15 +6,15 @@ from pathlib import Path
 import onnx
 
 from ccsdk.backends.fixed_batches import SIZES
-from ccsdk.files import write_atomically
-from ccsdk.model_folder import Model
-from ccsdk_export.parity import Report
+from ccsdk.models.folder import Model
+from ccsdk.support.files import write_atomically
+from ccsdk.support.terminal import Say
 
 # INT8 is for CPUs only. The others take a GPU if Triton has one.
 _PLACES = {"fp32": "KIND_AUTO", "fp16": "KIND_AUTO", "int8": "KIND_CPU"}
 
 
-def write_repository(models: Iterable[Model], folder: Path, report: Report) -> None:
+def write_repository(models: Iterable[Model], folder: Path, report: Say) -> None:
     """A Triton model for each ONNX graph, named as `generator_fp16` is."""
     for model in models:
         for role in (role for role in _PLACES if role in model.files):

@@ -5,7 +5,8 @@
 '威'
 """
 
-from ccsdk.engine import Engine
+from ccsdk.api.engine import Engine
+from ccsdk.api.shared_engine import generate, glyphs, make_font, pages, read_page, read_pages, recognize, styles, write
 from ccsdk.errors import (
     BackendError,
     BlankPictureError,
@@ -19,14 +20,14 @@ from ccsdk.errors import (
     StyleError,
     TextError,
 )
-from ccsdk.hand_sheet import template
-from ccsdk.learning import Learnt, learn
-from ccsdk.model_folder import Style
-from ccsdk.page_reading.results import PageCharacter, PageReading
-from ccsdk.proofreading import Report
-from ccsdk.reading import Candidate, Recognition
+from ccsdk.glyph.report import Report
+from ccsdk.hands.learning import learn
+from ccsdk.hands.results import Learnt
+from ccsdk.hands.template import template
+from ccsdk.models.folder import Style
+from ccsdk.reading.page.results import PageCharacter, PageReading
+from ccsdk.reading.recognizer import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
-from ccsdk.shared_engine import generate, glyphs, make_font, pages, read_page, read_pages, recognize, styles, write
 
 __version__ = "0.4.0"
 

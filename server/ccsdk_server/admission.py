@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
+from ccsdk.remote.wire import LIMITS
 from ccsdk_server.calls import Call, overloaded
 
 _STALLED = 2  # Seconds that a call has waited for its client.
@@ -32,9 +33,10 @@ class Admission:
             with self._lock:
                 self._calls.discard(call)
 
-    def cancel_older_than(self, seconds: float) -> None:
+    def cancel_overdue(self) -> None:
+        """For a front to call now and then."""
         with self._lock:
-            self._cancel([call for call in self._calls if perf_counter() - call.began > seconds])
+            self._cancel([call for call in self._calls if perf_counter() - call.began > LIMITS.call_seconds])
 
     def cancel_stalled(self) -> None:
         """For when they may hold memory that another call needs."""

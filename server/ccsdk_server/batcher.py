@@ -6,14 +6,13 @@ queue; when a lane frees, the first of them takes it, and runs the queued jobs o
 
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
+from ccsdk.api.scheduler import Work
 from ccsdk_server.calls import Call, unwanted
-
-Work = Callable[[Sequence[Any]], list[Any]]
 
 
 @dataclass(eq=False)

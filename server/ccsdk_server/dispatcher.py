@@ -5,7 +5,6 @@ from contextlib import closing
 from typing import TypeVar
 
 from ccsdk.errors import CcsdkError, InputError, ModelError, ServerError, StorageError
-from ccsdk.remote.wire import LIMITS
 from ccsdk_server import tokens
 from ccsdk_server.admission import Admission
 from ccsdk_server.calls import Call, OutOfRoomError
@@ -58,10 +57,6 @@ class Dispatcher:
             if self._logs_calls:
                 times = {f"{name}_ms": round(1000 * seconds, 2) for name, seconds in call.seconds().items()}
                 log("call", method=call.method, status=status, bytes=call.request_bytes, **times)
-
-    def enforce_time_limit(self) -> None:
-        """For a front to call now and then."""
-        self.admission.cancel_older_than(LIMITS.call_seconds)
 
 
 def _failure(error: Exception, method: str) -> CallFailedError:

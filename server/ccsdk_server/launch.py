@@ -9,11 +9,10 @@ from dataclasses import replace
 from ccsdk.errors import CcsdkError
 from ccsdk.remote.wire import is_loopback
 from ccsdk_server.calls import Handler
-from ccsdk_server.front import Front
-from ccsdk_server.served_engine import ServedEngine
+from ccsdk_server.grpc_front import GrpcFront
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
-from ccsdk_server.stopping import on_signals
+from ccsdk_server.stopping import stop_signal
 from ccsdk_server.telemetry import SHARED_FOLDER, log, serve_metrics
 from ccsdk_server.tokens import read_tokens
 from ccsdk_server.workers import supervise
@@ -39,13 +38,13 @@ def launch(settings: Settings) -> None:
             supervise(settings, on_ready)
         else:
             handler, most_calls = _handler(settings, stack), settings.max_calls * settings.workers
-            Front(handler, settings, most_calls, shares_port=False).serve(on_ready, on_signals())
+            GrpcFront(handler, settings, most_calls, shares_port=False).serve(on_ready, stop_signal())
     log("stopped")
 
 
 def _handler(settings: Settings, stack: ExitStack) -> Handler:
     if not settings.ray:
-        return Service(ServedEngine(settings.model_dir, settings.backend, None, settings.style_files))
+        return Service(settings.model_dir, settings.backend, None, settings.style_files)
     from ccsdk_server.ray_cluster import joined
 
     stack.enter_context(joined(settings.ray))

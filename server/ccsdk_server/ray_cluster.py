@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ccsdk.cache import cache_folder
 from ccsdk.errors import CcsdkError
-from ccsdk.machine import usable_cores
 from ccsdk.remote.wire import is_loopback
+from ccsdk.support.cache import cache_folder
+from ccsdk.support.machine import usable_cores
 
 LOCAL = "local"
 

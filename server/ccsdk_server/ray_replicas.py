@@ -20,11 +20,10 @@ from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
 from ccsdk.errors import CcsdkError, ServerError
-from ccsdk.model_folder import models_with_bundle
+from ccsdk.models.folder import models_with_bundle
 from ccsdk_server.calls import Call, unwanted
 from ccsdk_server.ray_cluster import LOCAL, keep_replica_on_loopback
 from ccsdk_server.ray_pacing import Pace, Pacer
-from ccsdk_server.served_engine import ServedEngine
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
 
@@ -39,7 +38,7 @@ class Replica:
         self, model_dir: str | None, backend: str, threads: int, most_calls: int, style_files: list[Path]
     ) -> None:
         keep_replica_on_loopback()
-        self._service = Service(ServedEngine(model_dir, backend, threads, style_files))
+        self._service = Service(model_dir, backend, threads, style_files)
         self._pool = ThreadPoolExecutor(2 * most_calls, "ccsdk-call")
 
     async def unary(self, method: str, request: bytes) -> Reply:

@@ -1,163 +1,159 @@
 """The service: encoded requests in, encoded responses out. It runs the same behind gRPC and in a Ray Serve replica."""
 
-import io
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from google.protobuf.message import DecodeError, Message
-from PIL import Image
+from google.protobuf.message import DecodeError
 
 import ccsdk
-from ccsdk import arguments
-from ccsdk.errors import InputError, PictureError
-from ccsdk.font_job import FontJob
-from ccsdk.forms.conversion import Form
-from ccsdk.output import raster
-from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product
-from ccsdk.page_job import PageJob
-from ccsdk.pen import Pen
-from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, format_of
-from ccsdk.reading import Recognition
-from ccsdk.remote.wire import DIRECTION_NAMES, DIRECTIONS, FORMS, LIMITS, MODES, SERVICE, report_message
+from ccsdk.api import requests
+from ccsdk.api.loaded_models import LoadedModels
+from ccsdk.api.pipeline import Pipeline
+from ccsdk.api.scheduler import ThreadScheduler
+from ccsdk.backends import open_backend
+from ccsdk.errors import InputError, PictureError, ServerError, StyleError
+from ccsdk.hands.style_file import digest
+from ccsdk.hands.style_loading import load_style
+from ccsdk.pictures.loading import LoadedPicture
+from ccsdk.remote.fields import options_in, word_for
+from ccsdk.remote.wire import LIMITS, SERVICE
+from ccsdk.support.destinations import FileFormat
+from ccsdk.support.limits import MAX_STYLE_BYTES, check_pixels, checked_text
 from ccsdk.v1 import calligraphy_pb2 as pb
+from ccsdk.writing.sources import LoadedStyle
+from ccsdk_server import messages
+from ccsdk_server.batcher import Batcher
 from ccsdk_server.calls import Call, OutOfRoomError, overloaded
-from ccsdk_server.served_engine import ServedEngine
+from ccsdk_server.scheduling import CallScheduler
 
-_INVALID_ARGUMENT = 3
-_PART_BYTES = 2**20
 _BYTES_A_PAGE_PIXEL = 3
 _BYTES_AN_OUTLINE = 5000  # Traced, and compiled into a file.
-_FORM_NAMES: dict[int, Form] = {pb.FORM_UNSPECIFIED: "written", **{number: name for name, number in FORMS.items()}}
 _MOST_PIXELS_IN_HAND = 4 * LIMITS.output_pixels
+_WARM_UP_TEXT = "永齉A國" * 8  # From each of the font's files, and long enough for every thread.
 
 
 class Service:
-    def __init__(self, engine: ServedEngine) -> None:
-        self._engine = engine
+    """It has a method for each RPC, of the same name."""
+
+    def __init__(self, model_dir: str | None, backend: str, threads: int | None, style_files: Iterable[Path]) -> None:
+        """Returns once everything that a first call would load has been loaded."""
+        self._models = models = LoadedModels(model_dir, backend, threads)
+        for path in style_files:
+            models.styles.offer(path)
+        models.load_all()
+        threads = models.backend.threads
+        warm_up = Pipeline(models, ThreadScheduler(threads)).run
+        glyphs = list(warm_up(requests.GlyphsRequest(_WARM_UP_TEXT)))
+        list(warm_up(requests.IterRecognizeRequest(glyphs, form="traditional")))
+        self._queues = Batcher(threads, models.backend.batch), Batcher(max(1, threads // 2), 1)
         self._pixels_in_hand, self._counting = 0, threading.Lock()
-        self._methods: dict[str, Callable[[Any, Call], Iterator[Message]]] = {
-            "Generate": self._generate,
-            "Write": self._write,
-            "MakeFont": self._make_font,
-            "StreamGlyphs": self._stream_glyphs,
-            "Recognize": self._recognize,
-            "ReadPage": self._read_page,
-            "ToPrint": self._to_print,
-            "ListStyles": self._list_styles,
-            "Describe": self._describe,
-        }
 
     def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
         kind = SERVICE.methods_by_name[method].input_type.name
         try:
-            parsed = getattr(pb, kind).FromString(request)
+            message = getattr(pb, kind).FromString(request)
         except DecodeError:
             raise InputError(f"the request is not a valid {kind} message") from None
-        return (response.SerializeToString() for response in self._methods[method](parsed, call))
+        return (response.SerializeToString() for response in getattr(self, method)(message, call))
 
-    def _generate(self, request: pb.GenerateRequest, call: Call) -> Iterator[pb.Image]:
-        job = _page_job(request)
-        job.check_single()
-        with self._holding(job.pixels):
-            yield _encoded(next(job.images(self._pen(job, request, call))), request.encoding)
+    def _run(self, request: object, call: Call, memory: int = 0, skip: int = 0) -> Iterator[Any]:
+        with self._holding(memory):
+            yield from Pipeline(self._models, CallScheduler(*self._queues, call), skip).run(request)
 
-    def _write(self, request: pb.WriteRequest, call: Call) -> Iterator[pb.FilePart]:
-        job = _page_job(request.writing, _format(request.format, PAGE_FORMATS))
-        with self._holding(job.pixels or _BYTES_AN_OUTLINE * len(job.pages[0])):
-            yield from _parts(job.products(self._pen(job, request.writing, call)))
+    def Generate(self, message: pb.GenerateRequest, call: Call) -> Iterator[pb.Image]:
+        request = requests.GenerateRequest(**self._writing(message, call))
+        check_pixels(request.job.pixels, LIMITS.output_pixels)
+        return map(_encoder(message), self._run(request, call, request.job.pixels))
 
-    def _make_font(self, request: pb.FontRequest, call: Call) -> Iterator[pb.FilePart]:
-        chars, charset, family = (_given(request, name) for name in ("chars", "charset", "family"))
-        chars = chars and arguments.checked_text(chars, LIMITS.characters)
-        job = FontJob(chars, charset, family, _format(request.format, FONT_FORMATS))
-        with self._holding(_BYTES_AN_OUTLINE * len(job)):
-            yield from _parts(job.products(self._pen(job, request, call)))
+    def Write(self, message: pb.WriteRequest, call: Call) -> Iterator[pb.FilePart]:
+        request = requests.WriteRequest(out=FileFormat(message.format), **self._writing(message.writing, call))
+        check_pixels(request.job.pixels, LIMITS.output_pixels)
+        memory = request.job.pixels or _BYTES_AN_OUTLINE * len(request.job.pages[0])
+        return messages.file_parts(self._run(request, call, memory))
 
-    def _stream_glyphs(self, request: pb.StreamGlyphsRequest, call: Call) -> Iterator[pb.Image]:
-        writing = request.writing
-        if writing.HasField("layout"):
+    def MakeFont(self, message: pb.FontRequest, call: Call) -> Iterator[pb.FilePart]:
+        checked_text(message.chars or " ", LIMITS.characters)
+        options: dict[str, Any] = options_in(message, requests.FontRequest) | {"style": self._style(message, call)}
+        request = requests.FontRequest(FileFormat(message.format), **options)
+        return messages.file_parts(self._run(request, call, _BYTES_AN_OUTLINE * len(request.job)))
+
+    def StreamGlyphs(self, message: pb.StreamGlyphsRequest, call: Call) -> Iterator[pb.Image]:
+        if message.writing.HasField("layout"):
             raise InputError("single glyphs have no layout; call Generate or Write")
-        text, size = arguments.checked_text(writing.text, LIMITS.characters), _size_and_encoding(writing)
-        style, seed, check = _given(writing, "style"), _given(writing, "seed"), _given(writing, "check", True)
-        with self._holding(size**2):
-            for glyph in self._writer(writing, call, request.skip).iter_glyphs(text, style, size, seed, check=check):
-                yield _encoded(glyph, writing.encoding)
+        request = requests.GlyphsRequest(**self._writing(message.writing, call))
+        return map(_encoder(message.writing), self._run(request, call, request.size**2, message.skip))
 
-    def _pen(
-        self,
-        job: PageJob | FontJob,
-        request: pb.GenerateRequest | pb.FontRequest,
-        call: Call,
-    ) -> Pen:
-        seed = _given(request, "seed") if isinstance(request, pb.GenerateRequest) else None
-        return self._writer(request, call).pen(job, _given(request, "style"), seed, _given(request, "check", True))
-
-    def _writer(self, request: pb.GenerateRequest | pb.FontRequest, call: Call, skip: int = 0) -> ServedEngine:
-        engine = self._engine.for_call(call, skip)
-        if request.HasField("style_file"):
-            engine.use_sent_style(request.style_file.sha256, request.style_file.content)
-        return engine
-
-    def _recognize(self, request: pb.RecognizeRequest, call: Call) -> Iterator[pb.RecognizeResponse]:
-        count, top_k = len(request.pictures), _given(request, "top_k", 5)
-        if not 0 < count <= LIMITS.pictures:
-            raise InputError(f"a request must have from 1 to {LIMITS.pictures:,} pictures, not {count:,}")
-        if count * top_k > LIMITS.candidates:
-            raise InputError(f"pictures times top_k may be at most {LIMITS.candidates:,}, not {count * top_k:,}")
-        form = _named("form", _FORM_NAMES, request.form)
+    def Recognize(self, message: pb.RecognizeRequest, call: Call) -> Iterator[pb.RecognizeResponse]:
         faults: dict[int, PictureError] = {}
 
-        def opened() -> Iterator[Any]:
+        def opened() -> Iterator[LoadedPicture]:
             # One at a time, so that only the pictures being read are ever held decoded.
-            for index, picture in enumerate(request.pictures):
+            for index, picture in enumerate(message.pictures):
                 try:
-                    yield _opened(picture)
+                    yield messages.picture(picture)
                 except PictureError as error:
                     faults[index] = error
 
-        read = self._engine.for_call(call).iter_recognize(opened(), top_k, form)
-        readings = iter([_reading(answer) for answer in read])
-        yield pb.RecognizeResponse(
-            readings=[_reading(faults[n]) if n in faults else next(readings) for n in range(count)]
+        request = requests.IterRecognizeRequest(opened(), **options_in(message, requests.RecognizeRequest))
+        if not 0 < (count := len(message.pictures)) <= LIMITS.pictures:
+            raise InputError(f"a request must have from 1 to {LIMITS.pictures:,} pictures, not {count:,}")
+        if (candidates := count * request.top_k) > LIMITS.candidates:
+            raise InputError(f"pictures times top_k may be at most {LIMITS.candidates:,}, not {candidates:,}")
+        readings = iter(list(map(messages.reading, self._run(request, call))))
+        in_order = [messages.reading(faults[n]) if n in faults else next(readings) for n in range(count)]
+        yield pb.RecognizeResponse(readings=in_order)
+
+    def ReadPage(self, message: pb.ReadPageRequest, call: Call) -> Iterator[pb.ReadPageResponse]:
+        picture = messages.picture(message.picture)
+        request = requests.ReadPageRequest(picture, **options_in(message, requests.ReadPageRequest))
+        return map(
+            messages.page, self._run(request, call, min(_BYTES_A_PAGE_PIXEL * picture.area, _MOST_PIXELS_IN_HAND))
         )
 
-    def _read_page(self, request: pb.ReadPageRequest, call: Call) -> Iterator[pb.ReadPageResponse]:
-        direction, form = (
-            _named("direction", DIRECTION_NAMES, request.direction),
-            _named("form", _FORM_NAMES, request.form),
+    def ToPrint(self, message: pb.ToPrintRequest, call: Call) -> Iterator[pb.Image]:
+        request = requests.ToPrintRequest(
+            messages.picture(message.picture), **options_in(message, requests.ToPrintRequest)
         )
-        picture, top_k, context = (
-            _opened(request.picture),
-            _given(request, "top_k", 5),
-            _given(request, "context", True),
-        )
-        with self._holding(min(_BYTES_A_PAGE_PIXEL * picture.area, _MOST_PIXELS_IN_HAND)):
-            page = self._engine.for_call(call).read_page(picture, direction, top_k, form, context)
-        columns = [[pb.PageCharacter(candidates=_candidates(c), box=c.box) for c in column] for column in page.columns]
-        yield pb.ReadPageResponse(
-            text=page.text, direction=DIRECTIONS[page.direction], columns=[pb.Column(characters=c) for c in columns]
-        )
+        return map(_encoder(message), self._run(request, call, request.size**2))
 
-    def _to_print(self, request: pb.ToPrintRequest, call: Call) -> Iterator[pb.Image]:
-        size = _size_and_encoding(request)
-        with self._holding(size**2):
-            yield _encoded(self._engine.for_call(call).queued_print(_opened(request.picture), size), request.encoding)
+    def ListStyles(self, message: pb.ListStylesRequest, call: Call) -> Iterator[pb.ListStylesResponse]:
+        yield pb.ListStylesResponse(styles=[pb.Style(**asdict(style)) for style in self._models.styles.offered])
 
-    def _list_styles(self, request: pb.ListStylesRequest, call: Call) -> Iterator[pb.ListStylesResponse]:
-        yield pb.ListStylesResponse(styles=[pb.Style(**asdict(style)) for style in self._engine.styles()])
-
-    def _describe(self, request: pb.DescribeRequest, call: Call) -> Iterator[pb.DescribeResponse]:
-        engine = self._engine
+    def Describe(self, message: pb.DescribeRequest, call: Call) -> Iterator[pb.DescribeResponse]:
+        backend = self._models.backend
         models = [
             pb.Model(kind=model.kind, architecture=model.architecture, sha256=model.files["weights"].sha256)
-            for model in engine.models
+            for model in self._models.models.values()
         ]
         yield pb.DescribeResponse(
-            version=ccsdk.__version__, backend=engine.backend, device=engine.device, models=models, limits=LIMITS
+            version=ccsdk.__version__, backend=backend.name, device=backend.device, models=models, limits=LIMITS
         )
+
+    def _writing(self, message: pb.GenerateRequest, call: Call) -> dict[str, Any]:
+        options = options_in(message, requests.PagesRequest) | options_in(message.layout, requests.PagesRequest)
+        return options | {"text": checked_text(message.text, LIMITS.characters), "style": self._style(message, call)}
+
+    def _style(self, message: pb.GenerateRequest | pb.FontRequest, call: Call) -> LoadedStyle | None:
+        """Always loaded here, so that nothing in a request is taken for a path."""
+        styles, sha256, content = self._models.styles, message.style_file.sha256, message.style_file.content
+        if not message.HasField("style_file"):
+            return styles.named(message.style) if message.HasField("style") else None
+        if not content:
+            if held := styles.held(sha256):
+                return held
+            raise ServerError("the server does not hold this style file; send its content", "NOT_FOUND")
+        if len(content) > MAX_STYLE_BYTES or digest(content) != sha256:
+            raise StyleError("the style file is too large, or is not the one that its sha256 names")
+        backend = self._models.backend
+        if backend.loads_slowly:  # An engine would take longer to build than the client waits.
+            backend = open_backend("cpu", backend.threads)
+        load = partial(load_style, content, "the style file", backend, cached=False)
+        return self._queues[1].run(lambda keys: [styles.hold(keys[0], load)], [sha256], call)[0]
 
     @contextmanager
     def _holding(self, pixels: int) -> Iterator[None]:
@@ -173,82 +169,6 @@ class Service:
                 self._pixels_in_hand -= pixels
 
 
-def _size_and_encoding(request: pb.GenerateRequest | pb.ToPrintRequest) -> int:
-    if request.encoding not in pb.Encoding.values():
-        raise InputError(f"unknown encoding {request.encoding}")
-    return arguments.checked_size(_given(request, "size", arguments.USUAL_SIZE))
-
-
-def _given(request: Any, name: str, default: Any = None) -> Any:
-    return getattr(request, name) if request.HasField(name) else default
-
-
-def _named(field: str, names: Mapping[int, Any], number: int) -> Any:
-    if number not in names:
-        raise InputError(f"unknown {field} {number}")
-    return names[number]
-
-
-def _page_job(request: pb.GenerateRequest, extension: str | None = None) -> PageJob:
-    _size_and_encoding(request)
-    text, layout = arguments.checked_text(request.text, LIMITS.characters), request.layout.ListFields()
-    options = {field.name: value for field, value in layout}
-    return PageJob(text, _given(request, "size"), options, extension, LIMITS.output_pixels)
-
-
-def _format(name: str, formats: Sequence[str]) -> str:
-    if name not in formats:
-        raise InputError(f"unknown format {name!r:.80}; choose from {', '.join(formats)}")
-    return name
-
-
-def _parts(products: Iterator[Product]) -> Iterator[pb.FilePart]:
-    for number, total, content, report in products:
-        with content:
-            content.seek(0)
-            while len(data := content.read(_PART_BYTES)) == _PART_BYTES:
-                yield pb.FilePart(file=number, files=total, data=data)
-        yield pb.FilePart(file=number, files=total, data=data, report=report_message(vars(report)))
-
-
-def _opened(picture: pb.Picture) -> LoadedPicture:
-    """Only bytes ever reach the loader, so nothing in a request can name a file here."""
-    if picture.WhichOneof("content") != "pixels":
-        if format_of(content := picture.file) == "PDF":  # Nothing bounds the time that one takes to draw.
-            raise PictureError(f"{UNNAMED_PICTURE}: a server takes no PDF; send each of its pages as a picture")
-        return LoadedPicture(UNNAMED_PICTURE, content)
-    width, height, channels, data = (
-        picture.pixels.width,
-        picture.pixels.height,
-        picture.pixels.channels,
-        picture.pixels.data,
-    )
-    if channels not in MODES or not 0 < len(data) == width * height * channels:
-        raise PictureError(
-            f"{UNNAMED_PICTURE}: pixels need 1, 3 or 4 channels, and width x height x channels bytes of data"
-        )
-    return LoadedPicture(UNNAMED_PICTURE, Image.frombytes(MODES[channels], (width, height), data))
-
-
-def _encoded(image: Image.Image, encoding: int) -> pb.Image:
-    message = pb.Image(
-        width=image.width, height=image.height, channels=len(image.mode), report=report_message(image.info)
-    )
-    if encoding == pb.ENCODING_RAW:
-        message.encoding, message.data = pb.ENCODING_RAW, image.tobytes()
-    else:
-        file = io.BytesIO()
-        raster.encode(image, "png", file)
-        message.encoding, message.data = pb.ENCODING_PNG, file.getvalue()
-    return message
-
-
-def _reading(answer: Recognition | PictureError) -> pb.Reading:
-    if isinstance(answer, PictureError):
-        cause = str(answer).removeprefix(f"{UNNAMED_PICTURE}: ")[:500]
-        return pb.Reading(failure=pb.Failure(code=_INVALID_ARGUMENT, error=type(answer).__name__, message=cause))
-    return pb.Reading(candidates=_candidates(answer))
-
-
-def _candidates(answer: Recognition) -> list[pb.Candidate]:
-    return [pb.Candidate(character=c.char, confidence=c.confidence) for c in answer.candidates]
+def _encoder(message: pb.GenerateRequest | pb.ToPrintRequest) -> Callable[[Any], pb.Image]:
+    word_for(message.DESCRIPTOR.fields_by_name["encoding"], message.encoding)  # Raises for an unknown one.
+    return partial(messages.image_message, encoding=message.encoding)

@@ -6,40 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccsdk.errors import InputError
-from ccsdk.limits import whole_number
+from ccsdk.remote.server_options import ServerOptions
 from ccsdk.remote.wire import is_loopback
 from ccsdk_server.tokens import read_tokens
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The options of `ccsdk serve`."""
-
-    host: str
-    port: int
+class Settings(ServerOptions):
     model_dir: str | None
     backend: str
     style_files: list[Path]
-    tls_cert: Path | None
-    tls_key: Path | None
-    client_ca: Path | None
-    token_file: Path | None
-    no_auth: bool
-    workers: int
     ray: str | None
-    max_calls: int
-    grace: float
-    metrics_host: str
-    metrics_port: int | None
-    log_calls: bool
 
     def __post_init__(self) -> None:
-        whole_number("--port", self.port, 0, 65_535)
-        whole_number("--metrics-port", self.metrics_port or 0, 0, 65_535)
-        whole_number("--workers", self.workers, 1, 1024)
-        whole_number("--max-calls", self.max_calls, 1, 10_000)
-        if not 0 <= self.grace <= 3600:
-            raise InputError("--grace must be from 0 to 3,600 seconds")
+        super().__post_init__()
         if self.workers > 1 and not self.ray and sys.platform != "linux":
             raise InputError("only Linux spreads one port over several --workers; use --ray")
         self._check_tls()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import sleep
 
 
-def on_signals() -> Callable[[float], bool]:
+def stop_signal() -> Callable[[float], bool]:
     """Gives a function that waits up to so many seconds, and says whether SIGTERM or Ctrl-C has come."""
     received: list[int] = []  # Not an Event: a handler that takes a lock can deadlock with the thread it interrupts.
     for number in (signal.SIGINT, signal.SIGTERM):

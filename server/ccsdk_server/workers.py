@@ -9,12 +9,11 @@ from multiprocessing.connection import Connection
 from time import monotonic
 
 from ccsdk.errors import CcsdkError
-from ccsdk.machine import usable_cores
-from ccsdk_server.front import Front
-from ccsdk_server.served_engine import ServedEngine
+from ccsdk.support.machine import usable_cores
+from ccsdk_server.grpc_front import GrpcFront
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
-from ccsdk_server.stopping import on_signals
+from ccsdk_server.stopping import stop_signal
 from ccsdk_server.telemetry import log
 
 _READY = "ready"
@@ -43,7 +42,7 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
     """Starts the workers, replaces any that dies, and stops them all when it is told to."""
     from prometheus_client import multiprocess
 
-    should_stop, gpus = on_signals(), gpu_names(settings.backend)
+    should_stop, gpus = stop_signal(), gpu_names(settings.backend)
     workers = [_Worker(settings, gpus[n % len(gpus)] if gpus else None) for n in range(settings.workers)]
     try:
         for worker in workers:
@@ -80,7 +79,7 @@ def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
     warnings.filterwarnings("ignore", module="PIL")
     if gpu is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
-    signalled, parent = on_signals(), multiprocessing.parent_process()
+    signalled, parent = stop_signal(), multiprocessing.parent_process()
 
     def on_ready() -> None:
         log("worker_ready")
@@ -91,7 +90,7 @@ def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
 
     try:
         threads = max(1, usable_cores() // settings.workers)
-        engine = ServedEngine(settings.model_dir, settings.backend, threads, settings.style_files)
-        Front(Service(engine), settings, settings.max_calls, shares_port=True).serve(on_ready, should_stop)
+        service = Service(settings.model_dir, settings.backend, threads, settings.style_files)
+        GrpcFront(service, settings, settings.max_calls, shares_port=True).serve(on_ready, should_stop)
     except CcsdkError as error:
         news.send(str(error))

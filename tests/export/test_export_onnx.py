@@ -12,8 +12,8 @@ from google.protobuf import text_format
 from safetensors.torch import load_file
 
 import ccsdk
-from ccsdk.graphs.channels_last import rewrite_pixel_shuffles
-from ccsdk.model_folder import read_models, write_manifest
+from ccsdk.backends.graphs.channels_last import rewrite_pixel_shuffles
+from ccsdk.models.folder import read_models, write_manifest
 from ccsdk_export import onnx_graphs
 from ccsdk_export.cli import export_onnx
 from ccsdk_training.checkpoint import save_weights

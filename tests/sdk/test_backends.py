@@ -13,8 +13,8 @@ from ccsdk.backends import BACKENDS, cuda, gpu_lock, open_backend
 from ccsdk.backends.contract import Golden
 from ccsdk.backends.fixed_batches import FixedBatchNetwork
 from ccsdk.backends.torchscript import ScriptNetwork, load_module
-from ccsdk.model_folder import BUNDLE, File, read_models
-from ccsdk.parity import TOLERANCES, differences
+from ccsdk.models.folder import BUNDLE, File, read_models
+from ccsdk.models.parity import TOLERANCES, differences
 from helpers import bundle_copy, overlap, python
 
 MODELS = read_models(BUNDLE)

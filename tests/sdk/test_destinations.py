@@ -12,11 +12,11 @@ import pytest
 from PIL import Image
 
 import ccsdk
-from ccsdk import cache
 from ccsdk.cli import main
-from ccsdk.destinations import named_or_new
-from ccsdk.files import replacing, write_atomically
 from ccsdk.output.raster import FORMATS
+from ccsdk.support import cache
+from ccsdk.support.destinations import named_or_new
+from ccsdk.support.files import replacing, write_atomically
 from helpers import python
 
 COMMAND = [sys.executable, "-m", "ccsdk"]

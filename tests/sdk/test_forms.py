@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccsdk.cli import main
-from ccsdk.forms.conversion import converted, spelt
 from ccsdk.layout.text import without_punctuation
-from ccsdk.page_job import PageJob
-from ccsdk.page_reading.spelling import agreeing
+from ccsdk.reading.page.spelling import agreeing
+from ccsdk.support.forms.conversion import converted, spelt
+from helpers import laid_out
 
 CLASSICAL = ["蠟炬成灰淚始乾", "金樽清酒斗十千", "子丑寅卯", "余幼時即嗜學", "歲在癸丑", "白髮三千丈", "夜半鐘聲到客船"]
 MODERN = ["頭髮", "幹部", "一個人", "我們在這裏幹什麼", "關係複雜", "五穀豐登", "年年有餘", "奮鬥", "輕鬆"]
@@ -16,7 +16,7 @@ TRADITIONAL = ["萬里長城", "子曰詩云", "岳飛", "郁達夫", "一群人
 
 
 def shown(text, **layout):
-    return "".join(run.text for page in PageJob(text, None, layout).pages for run in page.runs)
+    return "".join(run.text for page in laid_out(text, **layout) for run in page.runs)
 
 
 @pytest.mark.parametrize("text", CLASSICAL + MODERN)
@@ -60,7 +60,7 @@ def test_a_close_choice_is_reported(engine, tmp_path, capsys):
 )
 def test_numbers_keep_their_signs_and_stay_apart(text, expected):
     assert shown(text, preset="scroll", wrap=40) == expected
-    assert len(PageJob(text, None, {"preset": "scroll", "wrap": 40}).pages[0].runs) == len(text.splitlines())
+    assert len(laid_out(text, preset="scroll", wrap=40)[0].runs) == len(text.splitlines())
 
 
 def test_a_couplets_numbers_stay_apart():

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ccsdk
-from ccsdk.layout.options import CHOICES
-from ccsdk.page_job import PageJob
-from helpers import box, overlap
+from ccsdk.layout.options import LayoutOptions
+from ccsdk.support.options import options_of
+from helpers import box, laid_out, overlap
 
+CHOICES = {name: field.choices for name, field in options_of(LayoutOptions).items()}
 POEM = "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。"
 PROSE = st.lists(
     st.sampled_from(["永", "和九", "年，", "「之」", "《兰亭》。", "……好", " ink ", "don’t ", "3.14 ", "\n"]),
@@ -32,7 +33,7 @@ LAYOUTS = st.fixed_dictionaries(
 
 
 def pages(text, **layout):
-    return PageJob(text, None, layout, "svg").pages
+    return laid_out(text, **layout)
 
 
 def lines(text, **layout):
@@ -179,10 +180,10 @@ def test_colours_and_transparency(engine):
     assert clear.getextrema()[:3] == ((16, 16), (32, 32), (48, 48))
 
 
-def test_pages_are_drawn_where_they_were_laid_out(engine):
-    first, second = engine.pages("永和九年歲", size=64, direction="columns", wrap=2, lines=2, margin=0, line_spacing=0)
+def test_pages_are_drawn_where_they_were_laid_out(fixed):
+    first, second = fixed.pages("永和九年歲", size=64, direction="columns", wrap=2, lines=2, margin=0, line_spacing=0)
     cells = [first.crop((x, y, x + 64, y + 64)) for x in (64, 0) for y in (0, 64)]
-    assert "".join(result.char for result in engine.recognize(cells)) == "永和九年"
+    assert "".join(result.char for result in fixed.recognize(cells)) == "永和九年"
     left, _, _, bottom = box(second)
     assert bottom <= 64 <= left
-    assert engine.generate("永", preset="letter").size == pytest.approx((2480, 3508), rel=0.005)
+    assert fixed.generate("永", preset="letter").size == pytest.approx((2480, 3508), rel=0.005)

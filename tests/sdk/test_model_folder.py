@@ -1,13 +1,17 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ccsdk
-from ccsdk.files import replacing
-from ccsdk.model_folder import BUNDLE, MANIFEST, read_models, write_manifest
-from helpers import bundle_copy
+from ccsdk.glyph import source_font
+from ccsdk.hands.style_file import StyleFile
+from ccsdk.models.folder import BUNDLE, MANIFEST, read_models, write_manifest
+from ccsdk.pictures import prepare
+from ccsdk.support.files import replacing
+from helpers import bundle_copy, overlap
 
 
 def test_the_bundle_is_whole_and_names_no_machine():
@@ -87,3 +91,35 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path):
         scratch.write_text("ne")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda manifest: manifest.update(painter={}), "the model 'painter'"),
+        (lambda manifest: manifest["generator"].update(steps=8), "the key 'steps'"),
+        (lambda manifest: manifest["generator"]["styles"][0].update(slant=1), "the key 'slant'"),
+        (lambda manifest: manifest["generator"]["styles"][0].update(sources=["flow"]), "the source of glyphs 'flow'"),
+    ],
+)
+def test_what_a_later_release_wrote_is_refused(tmp_path, change, cause):
+    with pytest.raises(ccsdk.ModelError, match=f"{cause}.*upgrade ccsdk"):
+        ccsdk.Engine(bundle_copy(tmp_path, ["generator"], ["golden"], change))
+
+
+def test_the_manifest_chooses_where_a_styles_glyphs_come_from(engine, tmp_path):
+    frame = source_font.source("永").frame
+    (samples := tmp_path / "real.zip").write_bytes(StyleFile(engine.styles()[0], {}, {}, {"永": frame}).packed())
+    model = read_models(bundle_copy(tmp_path, ["generator"]))["generator"]
+    model = replace(model, sources={"running": ["samples", "generator"], "lanting": ["samples"]})
+    write_manifest(tmp_path, [model.with_file("samples.running", samples)])
+    with pytest.raises(ccsdk.ModelError, match=r"'lanting' has no .* file for its samples"):
+        ccsdk.Engine(tmp_path)
+
+    write_manifest(tmp_path, [model.with_file("samples.running", samples).with_file("samples.lanting", samples)])
+    mixed = ccsdk.Engine(tmp_path, "cpu")
+    real, generated = map(prepare, mixed.glyphs("永山", "running"))
+    assert overlap(~real, ~frame) > overlap(~prepare(engine.generate("永", "running")), ~frame) + 0.25
+    assert overlap(~generated, ~prepare(engine.generate("山", "running"))) > 0.9
+    with pytest.raises(ccsdk.TextError, match="'lanting' has no 山"):
+        mixed.generate("永山", "lanting")

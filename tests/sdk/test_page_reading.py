@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw
 import ccsdk
 from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.cli import main
-from ccsdk.page_reading import context
-from ccsdk.page_reading.ordering import chain, turned
+from ccsdk.reading.page import context
+from ccsdk.reading.page.ordering import chain, turned
 from helpers import box
 
 LINES = ["白日依山盡黃河", "入海流欲窮千里", "目更上一層樓春", "眠不覺曉"]
@@ -145,10 +145,10 @@ def test_the_command(engine, tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("direction", ["rows", "columns"])
-def test_a_long_strip_is_read_across_its_folds(engine, direction):
+def test_a_long_strip_is_read_across_its_folds(fixed, direction):
     text = "白日依山入海流欲千里目更上一永和九年在暮春之初" * 9
-    strip = engine.generate(text, "kai", 32, direction=direction, wrap=len(text), check=False)
-    page = engine.read_page(strip)
+    strip = fixed.generate(text, "kai", 32, direction=direction, wrap=len(text), check=False)
+    page = fixed.read_page(strip)
     middles = [sum(char.box[direction == "columns" :: 2]) / 64 for line in page.columns for char in line]
     assert (page.direction, [int(middle) for middle in middles]) == (direction, list(range(len(text))))
 

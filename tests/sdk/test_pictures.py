@@ -10,9 +10,9 @@ from hypothesis.extra import numpy as arrays
 from PIL import Image
 
 import ccsdk
-from ccsdk.limits import MAX_PICTURE_BYTES
 from ccsdk.pictures import fit, prepare
 from ccsdk.pictures.framing import ink_box
+from ccsdk.support.limits import MAX_PICTURE_BYTES
 from disguises import DISGUISES, encoded
 
 KINDS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP", "HEIC", "AVIF"]

@@ -1,17 +1,19 @@
 import pytest
 
 import ccsdk
-from ccsdk.reading import Reader
-from ccsdk.writing import Writer
+from ccsdk.reading.recognizer import Recognizer
+from ccsdk.writing.generator import GlyphGenerator
 from helpers import bundle_copy, overlap
 
 
 @pytest.fixture
 def slips(monkeypatch):
     """The generator's first drawing of 永 comes out as 水."""
-    write, first = Writer.write, iter(["水"])
+    write, first = GlyphGenerator.write, iter(["水"])
     monkeypatch.setattr(
-        Writer, "write", lambda it, chars, *rest: write(it, [next(first, c) if c == "永" else c for c in chars], *rest)
+        GlyphGenerator,
+        "write",
+        lambda it, chars, *rest: write(it, [next(first, c) if c == "永" else c for c in chars], *rest),
     )
 
 
@@ -26,7 +28,7 @@ def test_the_check_can_be_turned_off(engine, slips):
 
 
 def test_what_stays_doubtful_is_listed_and_keeps_its_style(engine, monkeypatch, tmp_path):
-    monkeypatch.setattr(Reader, "chances", lambda it, chars, frames: [(float(c != "永"), 1.0) for c in chars])
+    monkeypatch.setattr(Recognizer, "chances", lambda it, chars, frames: [(float(c != "永"), 1.0) for c in chars])
     with pytest.warns(ccsdk.DoubtfulGlyphWarning, match="永$"):
         assert overlap(engine.generate("永和永"), engine.generate("永和永", check=False)) == 1
     report = engine.write("永和永齉A", tmp_path / "a.svg")

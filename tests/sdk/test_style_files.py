@@ -14,11 +14,11 @@ from PIL import Image, ImageDraw, ImageFont
 from safetensors.numpy import load_file, save_file
 
 import ccsdk
-from ccsdk import hand_sheet, style_loading
-from ccsdk.cache import cache_folder
-from ccsdk.model_folder import MANIFEST, File
+from ccsdk.hands import style_loading, template
+from ccsdk.hands.style_file import StyleFile
+from ccsdk.models.folder import MANIFEST, File
 from ccsdk.pictures import prepare
-from ccsdk.style_file import StyleFile
+from ccsdk.support.cache import cache_folder
 from helpers import bundle_copy, overlap, python
 
 
@@ -70,7 +70,7 @@ def test_it_outlives_the_bundled_weights_and_a_damaged_cache(engine, style_file,
 def test_what_users_have_stored_or_printed_still_fits(parsed):
     """If this fails, keep the old graph or the old sheets beside the new ones."""
     tensors = sorted((name, tensor.shape) for name, tensor in parsed.weights.items())
-    sheets = hand_sheet.CHARACTERS, hand_sheet.box_corner(99), hand_sheet.marker_corners(2).tolist()
+    sheets = template.CHARACTERS, template.box_corner(99), template.marker_corners(2).tolist()
     assert [hashlib.sha256(ascii(it).encode()).hexdigest()[:12] for it in (tensors, sheets)] == [
         "38aed6e6fcf9",
         "e2ad7d72d58b",

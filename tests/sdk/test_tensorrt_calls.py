@@ -17,7 +17,7 @@ import pytest
 import ccsdk
 from ccsdk.backends import open_backend
 from ccsdk.backends.tensorrt.library import RTX, TensorRt
-from ccsdk.model_folder import BUNDLE, read_models
+from ccsdk.models.folder import BUNDLE, read_models
 
 api = pytest.importorskip(RTX)
 runtime = pytest.importorskip("cuda.bindings.runtime")

@@ -21,10 +21,10 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.mark.parametrize("direction", ["rows", "columns"])
-def test_a_pdf_looks_like_the_picture_and_its_text_can_be_copied(engine, tmp_path, direction):
+def test_a_pdf_looks_like_the_picture_and_its_text_can_be_copied(fixed, tmp_path, direction):
     layout = {"direction": direction, "character_size": 25.4, "spacing": 0.3, "seed": 1}
-    engine.write(TEXT, tmp_path / "a.pdf", **layout)
-    (page,), picture = pypdfium2.PdfDocument(tmp_path / "a.pdf"), engine.generate(TEXT, size=144, **layout)
+    fixed.write(TEXT, tmp_path / "a.pdf", **layout)
+    (page,), picture = pypdfium2.PdfDocument(tmp_path / "a.pdf"), fixed.generate(TEXT, size=144, **layout)
     assert page.get_size() == pytest.approx((picture.width / 2, picture.height / 2), abs=0.5)
     assert overlap(page.render(2, grayscale=True).to_pil().resize(picture.size), picture) > 0.7
     assert page.get_textpage().get_text_range().split() == TEXT.split()
@@ -39,16 +39,16 @@ def test_long_text_in_a_pdf_goes_onto_a4_pages(engine, tmp_path):
         engine.write("永" * 100, tmp_path / "a.pdf", character_size=100)
 
 
-def test_an_svg_has_a_size_the_outlines_and_text_that_stays_text(engine, tmp_path):
-    engine.write(TEXT, tmp_path / "a.svg", paper_size="A5", paper="transparent", wrap=20)
+def test_an_svg_has_a_size_the_outlines_and_text_that_stays_text(fixed, tmp_path):
+    fixed.write(TEXT, tmp_path / "a.svg", paper_size="A5", paper="transparent", wrap=20)
     svg = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert (svg.get("width"), svg.get("height"), svg.findtext(f"{SVG}title")) == ("148.00mm", "210.00mm", TEXT)
     assert {element.tag.removeprefix(SVG) for element in svg.iter()} == {"svg", "title", "g", "path"}
 
-    engine.write("永", tmp_path / "a.svg")
+    fixed.write("永", tmp_path / "a.svg")
     bounds = BoundsPen(None)
     parse_path(ElementTree.parse(tmp_path / "a.svg").find(f".//{SVG}path").get("d"), bounds)
-    assert np.array(bounds.bounds) / 10 == pytest.approx(box(engine.generate("永", size=200)), abs=1.5)
+    assert np.array(bounds.bounds) / 10 == pytest.approx(box(fixed.generate("永", size=200)), abs=1.5)
 
 
 def test_several_pictures_are_numbered_and_a_failure_leaves_none(engine, tmp_path):
@@ -82,6 +82,7 @@ def test_a_font_is_sound_and_says_what_it_is(made):
     assert set(map(ord, CHARS + "Az9 ，。“\uf900\u8c48")) <= font.getBestCmap().keys()
     assert {18, 20} <= font["OS/2"].getCodePageRanges()
     assert {"vhea", "vmtx"} <= set(font.keys())
+    assert (font["hhea"].ascent, font["hhea"].descent, font["vhea"].descent) == (1000, -280, -500)
     assert font["GSUB"].table.LookupList.Lookup[0].SubTable[0].mapping["uniFF0C"] == "uniFE10"
     names = font["name"].getDebugName
     assert names(1) == FAMILY
@@ -90,12 +91,14 @@ def test_a_font_is_sound_and_says_what_it_is(made):
     assert "Open Font License" in names(13)
 
 
-def test_a_font_draws_what_generate_does(made, engine):
-    face, glyphs = ImageFont.truetype(made.files[0], 264), TTFont(made.files[0]).getGlyphSet()
+@pytest.mark.parametrize("name", ["a.ttf", "a.woff2"])
+def test_a_font_draws_what_generate_does(fixed, tmp_path, name):
+    font = fixed.make_font(tmp_path / name, chars=CHARS).files[0]
+    face, glyphs = ImageFont.truetype(font, 264), TTFont(font).getGlyphSet()
     for char in CHARS + "g。":
         drawn = Image.new("L", (300, 300), 255)
         ImageDraw.Draw(drawn).text((150, 244), char, 0, face, "ms")
-        assert overlap(drawn, engine.generate(char, size=300)) > 0.8
+        assert overlap(drawn, fixed.generate(char, size=300)) > 0.8
         area = AreaPen(glyphs)
         glyphs[f"uni{ord(char):04X}"].draw(area)
         assert -area.value * 0.264**2 == pytest.approx(ink(drawn).sum(), rel=0.1)  # Clockwise, as TrueType wants.
@@ -109,10 +112,10 @@ def test_a_font_comes_with_its_proof(made):
 
 
 def test_the_named_sets():
-    from ccsdk.font_job import FontJob
-    from ccsdk.source_font import is_han
+    from ccsdk.api.requests import FontRequest
+    from ccsdk.glyph.source_font import is_han
 
-    counts = {name: sum(map(is_han, FontJob(None, name, None, "ttf").chars)) for name in (None, "BIG5")}
+    counts = {name: sum(map(is_han, FontRequest("a.ttf", charset=name).job.chars)) for name in (None, "BIG5")}
     assert counts == {None: 6763, "BIG5": 5401}
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import ImageDraw
 
 import ccsdk
-from ccsdk import inking, source_font
+from ccsdk.glyph import inking, source_font
 from helpers import box, ink, overlap, python
 
 STYLES = [style.name for style in ccsdk.Engine(backend="cpu").styles()]
@@ -44,8 +44,8 @@ def test_rare_characters_are_drawn_too(engine):
 
 
 @pytest.mark.parametrize("size", [32, 100, 256, 2048])
-def test_edges_are_smooth_and_about_a_pixel_wide(engine, size):
-    glyph = engine.generate("永", "kai", size)
+def test_edges_are_smooth_and_about_a_pixel_wide(fixed, size):
+    glyph = fixed.generate("永", "kai", size)
     pixels, dark = np.asarray(glyph), ink(glyph)
     outline = (dark[1:] != dark[:-1]).sum() + (dark[:, 1:] != dark[:, :-1]).sum()
     assert (glyph.size, glyph.mode, pixels[0, 0]) == ((size, size), "L", 255)
@@ -61,21 +61,21 @@ def test_a_speck_is_dropped_and_a_dot_and_a_pinhole_are_kept():
     assert (inked[10, 10], inked[31, 31], inked[70, 70], inked[69, 69]) == (False, True, False, True)
 
 
-def test_characters_keep_their_natural_size_and_place(engine):
-    small, large, stop, comma, quote, letter = map(box, engine.glyphs("口國。，「a"))
+def test_characters_keep_their_natural_size_and_place(fixed):
+    small, large, stop, comma, quote, letter = map(box, fixed.glyphs("口國。，「a"))
     assert small[3] - small[1] < 0.75 * (large[3] - large[1])
     assert max(stop[2], comma[2]) < 128 < min(stop[1], comma[1])
     assert quote[0] > 128
     assert letter[3] - letter[1] < 128
-    assert box(engine.generate(" ")) is None
+    assert box(fixed.generate(" ")) is None
 
 
-def test_a_row_is_its_glyphs_side_by_side(engine):
-    row = engine.generate("永和，九", size=64, seed=1)
+def test_a_row_is_its_glyphs_side_by_side(fixed):
+    row = fixed.generate("永和，九", size=64, seed=1)
     assert row.size == (256, 64)
-    for index, glyph in enumerate(engine.glyphs("永和，九", size=64, seed=1)):
+    for index, glyph in enumerate(fixed.glyphs("永和，九", size=64, seed=1)):
         assert overlap(row.crop((64 * index, 0, 64 * index + 64, 64)), glyph) > 0.98
-    assert engine.generate("ill", size=64).width < 64 < engine.generate("WWW", size=64).width
+    assert fixed.generate("ill", size=64).width < 64 < fixed.generate("WWW", size=64).width
 
 
 def test_a_seed_gives_a_variation_whatever_the_batch(engine):

@@ -10,8 +10,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import ccsdk
 from ccsdk.cli import main
-from ccsdk.remote import Settings
 from ccsdk.remote.channel import open_channel
+from ccsdk.remote.connection import Connection
 from serving import Server
 
 
@@ -47,7 +47,7 @@ def test_tokens_over_tls(pems, tmp_path):
         tokens = ["first", "second\n", "third", "firs", "", None]
         assert [status(server.address, ca=pems / "ca", token=t) for t in tokens] == ["OK"] * 3 + ["UNAUTHENTICATED"] * 3
         assert status(server.address, token="first") == status(server.address, token="first", tls=True) == "UNAVAILABLE"
-        with open_channel(Settings(server.address, ca=pems / "ca"), grpc) as channel:
+        with open_channel(Connection(server.address, ca=pems / "ca"), grpc) as channel:
             assert health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest()).status == 1
     assert "first" not in "".join(server.log)
 
@@ -66,7 +66,7 @@ def test_a_token_does_not_leave_the_machine_in_the_clear():
         insecure_channel, secure_channel = (lambda *_: "plain"), (lambda *_: "tls")
 
     cases = [("example.invalid:1", {}), ("example.invalid:1", {"tls": False}), ("[::1]:1", {}), ("localhost:1", {})]
-    chosen = [open_channel(Settings(address, token="t", **more), Recorder) for address, more in cases]
+    chosen = [open_channel(Connection(address, token="t", **more), Recorder) for address, more in cases]
     assert chosen == ["tls", "plain", "plain", "plain"]
 
 
@@ -81,7 +81,7 @@ def test_a_token_does_not_leave_the_machine_in_the_clear():
         (["--token-file", "missing"], "No such file"),
         (["--client-ca", "ca"], "needs both"),
         (["--tls-cert", "server", "--tls-key", "friend.key"], "belong together"),
-        (["--port", "70000"], "--port"),
+        (["--port", "70000"], "port must be"),
     ],
 )
 def test_unsafe_or_wrong_options_are_refused_before_listening(pems, monkeypatch, capsys, options, cause):

@@ -21,7 +21,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from PIL import Image
 
 import ccsdk
-from ccsdk.remote import exchange, messages
+from ccsdk.api.requests import GenerateRequest
+from ccsdk.remote import messages, rpc
 from ccsdk.remote.wire import LIMITS
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
@@ -81,7 +82,7 @@ def test_a_font(client, engine, server, tmp_path):
 
 def test_a_clients_own_style_is_sent_once(client, engine, server, style_file, monkeypatch):
     reads = []
-    monkeypatch.setattr(exchange, "read_content", lambda path: reads.append(path) or path.read_bytes())
+    monkeypatch.setattr(rpc, "read_content", lambda path: reads.append(path) or path.read_bytes())
     assert client.glyphs("永和", style_file) == engine.glyphs("永和", style_file)
     assert client.generate("山陰", style_file, wrap=1) == engine.generate("山陰", style_file, wrap=1)
     assert len(reads) == 1
@@ -196,6 +197,8 @@ def test_the_asyncio_client(server, engine):
         async with ccsdk.connect_async(server.address) as client:
             row, glyphs, styles = await asyncio.gather(client.generate("永和"), client.glyphs("永和"), client.styles())
             assert (row, glyphs, styles) == (engine.generate("永和"), engine.glyphs("永和"), engine.styles())
+            assert (await client.backend, await client.device) == (engine.backend, engine.device)
+            assert [type(answer) async for answer in client.iter_recognize(["missing.png"])] == [ccsdk.PictureError]
             assert await client.recognize(glyphs) == engine.recognize(glyphs)
             assert (await client.recognize(encoded(glyphs[0]))).char == "永"
             with pytest.raises(ccsdk.StyleError):
@@ -232,7 +235,7 @@ def test_metrics_and_logs_say_what_happened_but_not_to_what(server, client):
         client.generate("秘密", "secret")
     while (
         server.wait_for("call").get("bytes")
-        != messages.picture_of("秘密", "secret", None, None, True, {}).request.ByteSize()
+        != messages.rpcs_for(GenerateRequest("秘密", "secret"))[0].message.ByteSize()
     ):
         pass
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

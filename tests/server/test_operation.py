@@ -117,15 +117,14 @@ def test_a_worker_that_cannot_start_stops_the_server(tmp_path):
 def test_calls_that_are_only_held_open_shut_nobody_out(held):
     """Streams that are never read, and calls whose request never comes."""
     silence = queue.Queue()
-    with Server("--max-calls", 8) as server, grpc.insecure_channel(server.address) as channel:
+    with Server("--max-calls", 4) as server, grpc.insecure_channel(server.address) as channel:
         paths = {"reflection": "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"}
         start = channel.stream_stream(paths.get(held, f"/ccsdk.v1.Calligraphy/{held}"))
-        calls = [
-            start(iter([LONG.SerializeToString()]) if held == "StreamGlyphs" else iter(silence.get, None))
-            for _ in range(8)
-        ]
-        while outcome(channel, "ListStyles", b"")[0] != "RESOURCE_EXHAUSTED":
-            pass
+        calls = []
+        while outcome(channel, "ListStyles", b"")[0] == "OK":
+            assert len(calls) < 16
+            calls.append(start(iter([LONG.SerializeToString()]) if held == "StreamGlyphs" else iter(silence.get, None)))
+            time.sleep(0.02)
         with ccsdk.connect(server.address) as client:
             assert client.recognize(client.glyphs("永")[0]).char == "永"
         deadline = time.monotonic() + 60

@@ -12,7 +12,7 @@ from PIL import Image
 from pyarrow import parquet
 
 import ccsdk
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk.pictures import prepare
 from ccsdk_training.data import Source, cache
 from ccsdk_training.data.dataset import Dataset, Sampler

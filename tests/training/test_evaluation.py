@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ccsdk import source_font
-from ccsdk.model_folder import read_models
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import read_models
 from ccsdk_training.evaluation.calibration import GroupedLogits, calibration_error
 from ccsdk_training.evaluation.generator import Examiner, bleu_1
 from ccsdk_training.evaluation.strokes import stroke_errors

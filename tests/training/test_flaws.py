@@ -1,6 +1,6 @@
 import torch
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk_training.augment import blur
 from ccsdk_training.recipes.flaws import bridging, clogging, wobble
 

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import ccsdk
 from ccsdk.cli import main
-from ccsdk.hand_sheet import Sheet
+from ccsdk.hands.template import Sheet
 from ccsdk.pictures import load, prepare
 from ccsdk_training.evaluation.generator import likeness
 from ccsdk_training.hands.samples import gather
@@ -27,9 +27,9 @@ def hand(engine, chars):
 
 
 @pytest.fixture(scope="module")
-def written(engine):
+def written(fixed):
     """Every fifth box is left empty."""
-    return [frame if index % 5 else None for index, frame in enumerate(hand(engine, SHEET.chars))]
+    return [frame if index % 5 else None for index, frame in enumerate(hand(fixed, SHEET.chars))]
 
 
 @pytest.mark.parametrize(("turns", "pen"), [(0, (20, 20, 20)), (2, (30, 50, 160)), (1, (190, 30, 30))])
@@ -121,7 +121,7 @@ def test_the_later_input_wins(engine, style_file, tmp_path, monkeypatch):
 
 
 def test_learning_keeps_an_earlier_style_and_leaves_the_process_as_it_was(style_file, tmp_path, monkeypatch):
-    monkeypatch.setattr("ccsdk.machine._glibc", lambda: pytest.fail("the allocator was retuned"))
+    monkeypatch.setattr("ccsdk.support.machine._glibc", lambda: pytest.fail("the allocator was retuned"))
     (out := tmp_path / "mine.ccstyle").write_bytes(style_file.read_bytes())
     (tmp_path / "mine.compare.png").write_text("mine")
     assert ccsdk.learn(style_file, out, steps=1).sheet.name == "mine.compare-2.png"

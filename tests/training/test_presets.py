@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ccsdk
-from ccsdk.model_folder import read_models
+from ccsdk.models.folder import read_models
 from ccsdk_export.cli import export_onnx, export_trt
 from ccsdk_training.options import PAPER_RECOGNIZERS
 from drawn import CHARS, SMALL_PAPER, logged, train, wobbly

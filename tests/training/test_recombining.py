@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk_training.data.labels import spellings
 from ccsdk_training.data.recombining import Components, split_of
 from drawn import draw_set, logged, train

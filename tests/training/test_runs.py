@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ccsdk.model_folder import BUNDLE, read_models
+from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk_training import loop
 from ccsdk_training.checkpoint import load_network
 from ccsdk_training.recipes.recognizer import RecognizerRecipe

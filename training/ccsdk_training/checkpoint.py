@@ -10,8 +10,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ccsdk.errors import ModelError
-from ccsdk.files import write_atomically
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
+from ccsdk.support.files import write_atomically
 from ccsdk_training.networks import ARCHITECTURES
 
 AnyModel = TypeVar("AnyModel", bound=Model)

@@ -6,10 +6,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ccsdk.cli.running import run_command, say, use_utf8
 from ccsdk.errors import InputError
-from ccsdk.extras import require
-from ccsdk_training.options import AUGMENTATIONS, PRESETS, Options
+from ccsdk.support.extras import require
+from ccsdk.support.options import add_options, whole_number
+from ccsdk.support.terminal import run_command, say, use_utf8
+from ccsdk_training.options import OF_EVERY_RUN, OF_ONE_COMMAND, PRESETS, Options
 
 _NEEDS = ("torch", "safetensors", "accelerate", "tensorboard", "pyarrow", "fontTools", "skimage")
 _DATA = """\
@@ -21,16 +22,6 @@ _DATA = """\
 
 Repeat a command to resume its run. For several GPUs: torchrun --nproc-per-node N -m ccsdk_training ...
 """
-
-
-def _number(kind: type, low: float, high: float) -> Callable[[str], Any]:
-    def parse(text: str) -> Any:
-        if not low <= (value := kind(text)) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low:,} to {high:,}")
-        return value
-
-    parse.__name__ = kind.__name__  # argparse names it in its message.
-    return parse
 
 
 def parser() -> argparse.ArgumentParser:
@@ -47,32 +38,12 @@ def parser() -> argparse.ArgumentParser:
     em6 = command("em6", "Train a recogniser. Options that are left out come from the preset.", _train)
     _add_training_options(em6, "em6")
     em6.add_argument("--side", "--size", type=int, choices=(64, 96, 128), help="the input's side, in pixels")
-    em6.add_argument("--augment", choices=AUGMENTATIONS, help="how pictures are varied")
-    em6.add_argument(
-        "--balance", type=_number(int, 0, 10**6), metavar="N", help="draw each class as if it had at least N pictures"
-    )
-    em6.add_argument(
-        "--validation", type=_number(float, 0, 0.9), metavar="SHARE", help="how much to hold out; the paper's is 0.2"
-    )
-    em6.add_argument(
-        "--recombine",
-        type=_number(float, 0, 0.8),
-        metavar="SHARE",
-        help="make this much of each batch from the components of the first source's characters",
-    )
-    em6.add_argument(
-        "--coarse",
-        type=_number(float, 0, 0.9),
-        metavar="SHARE",
-        help="compact only: a CPU spends this much of the budget, at the start, on smaller pictures",
-    )
 
     rcgan = command("rcgan", "Train a generator. Options that are left out come from the preset.", _train)
     _add_training_options(rcgan, "rcgan")
     rcgan.add_argument(
         "--side", "--size", type=int, choices=(32, 64, 96, 128, 192, 256), help="paper only: the picture's side"
     )
-    rcgan.add_argument("--width", type=_number(int, 4, 128), metavar="N", help="paper only: the first layer's channels")
 
     detector = command("detector", "Train the network that finds characters, on pages composed from the data.", _train)
     _add_training_options(detector, "detector")
@@ -86,17 +57,13 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--out", type=Path, metavar="DIR", help="for the report and its pictures (default: ./evaluation)"
     )
-    evaluate.add_argument(
-        "--most", type=_number(int, 1, 10**9), metavar="N", help="use at most N pictures, or N for each style"
-    )
+    evaluate.add_argument("--most", type=int, metavar="N", help="use at most N pictures, or N for each style")
 
     calibrate = command(
         "calibrate", "Fit a recogniser's confidence to pictures that it has not trained on.", _calibrate
     )
     calibrate.add_argument("model", type=Path, metavar="RUN", help="the folder whose manifest is changed")
-    calibrate.add_argument(
-        "--every", type=_number(int, 1, 10**6), default=1, metavar="N", help="use only every Nth picture"
-    )
+    calibrate.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth picture")
     return top
 
 
@@ -108,21 +75,7 @@ def _add_training_options(parser: argparse.ArgumentParser, command: str) -> None
     parser.add_argument(
         "--from", dest="start_from", metavar="RUN", help="start from a checkpoint's weights, or from `bundle`"
     )
-    parser.add_argument("--steps", type=_number(int, 1, 10**9), metavar="N", help="the budget, in steps")
-    parser.add_argument(
-        "--minutes", type=_number(float, 0.001, 10**6), metavar="M", help="the budget, in minutes of training"
-    )
-    parser.add_argument(
-        "--batch-size", type=_number(int, 1, 8192), metavar="N", help="pictures a step, for each process"
-    )
-    parser.add_argument("--learning-rate", type=_number(float, 0, 10**6), metavar="RATE")
-    parser.add_argument(
-        "--radical-weight", type=_number(float, 0, 10**6), metavar="W", help="0 turns the radical loss off"
-    )
-    parser.add_argument(
-        "--save-minutes", type=_number(float, 0, 10**6), metavar="M", help="how often to save (default: 2)"
-    )
-    parser.add_argument("--seed", type=_number(int, 0, 2**32), metavar="N")
+    add_options(parser, Options, OF_EVERY_RUN + OF_ONE_COMMAND.get(command, ()))
 
 
 def options_from(arguments: argparse.Namespace) -> Options:
@@ -153,13 +106,14 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from ccsdk_training.evaluation.report import evaluate
 
     out = arguments.out or Path("evaluation")
-    evaluate(arguments.model, arguments.data, out, arguments.kind, arguments.int8, arguments.most, say)
+    most = None if arguments.most is None else whole_number("--most", arguments.most, 1, 10**9)
+    evaluate(arguments.model, arguments.data, out, arguments.kind, arguments.int8, most, say)
 
 
 def _calibrate(arguments: argparse.Namespace) -> None:
     from ccsdk_training.evaluation.recognizer import calibrate
 
-    calibrate(arguments.model, arguments.data, arguments.every, say)
+    calibrate(arguments.model, arguments.data, whole_number("--every", arguments.every, 1, 10**6), say)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

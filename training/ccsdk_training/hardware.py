@@ -9,7 +9,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from ccsdk.machine import keep_freed_memory
+from ccsdk.support.machine import keep_freed_memory
 from ccsdk_training.data.cache import FrameFile, gather
 
 Module = TypeVar("Module", bound=nn.Module)

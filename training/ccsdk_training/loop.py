@@ -12,9 +12,9 @@ import torch
 from filelock import FileLock, Timeout
 from torch.utils.tensorboard import SummaryWriter
 
-from ccsdk.cli.running import progress_bar
 from ccsdk.errors import CcsdkError, InputError
-from ccsdk.model_folder import models_in
+from ccsdk.models.folder import models_in
+from ccsdk.support.terminal import Say, on_signals, progress_bar
 from ccsdk_training.cuda_graph import GraphedStep
 from ccsdk_training.data import Source
 from ccsdk_training.data.dataset import Dataset
@@ -24,7 +24,6 @@ from ccsdk_training.recipes import Recipe, recipe_for
 from ccsdk_training.recipes.recipe import Batch, Losses
 from ccsdk_training.run_folder import RunFolder
 
-Report = Callable[[str], None]
 _FP16_LIMIT = 65_504
 
 
@@ -32,13 +31,13 @@ class DivergedError(CcsdkError):
     """A loss or a weight is no longer a number."""
 
 
-def make_recipe(options: Options, hardware: Hardware, report: Report = print) -> Recipe:
+def make_recipe(options: Options, hardware: Hardware, report: Say = print) -> Recipe:
     data = Dataset([Source.parse(text) for text in options.data], report)
     torch.manual_seed(options.seed)  # Every process starts from the same weights.
     return recipe_for(options)(options, data, models_in(options.start_from) if options.start_from else {}, hardware)
 
 
-def train(options: Options, out: Path, report: Report = print) -> None:
+def train(options: Options, out: Path, report: Say = print) -> None:
     """Trains until the budget is spent, going on from what `out` holds. Ctrl-C or SIGTERM saves and stops."""
     hardware = Hardware()
     leads = hardware.rank == 0
@@ -60,7 +59,7 @@ def train(options: Options, out: Path, report: Report = print) -> None:
 class Loop:
     """Only the process with a `log` writes anything."""
 
-    def __init__(self, recipe: Recipe, folder: RunFolder, log: SummaryWriter | None, report: Report) -> None:
+    def __init__(self, recipe: Recipe, folder: RunFolder, log: SummaryWriter | None, report: Say) -> None:
         self._recipe, self._folder, self._log, self._report = recipe, folder, log, report
         self._options, self._hardware, self._position = recipe.options, recipe.hardware, folder.position
         graphed = self._hardware.on_gpu and self._hardware.processes == 1
@@ -75,7 +74,8 @@ class Loop:
             self._report("The budget is spent; raise --steps or --minutes to go on")
             return
         saved_at, stop = position.seconds, False
-        with _polite_signals() as signalled, progress_bar(1000, "‰") as bar:
+        signalled: list[int] = []  # So that the step can end, and be saved.
+        with on_signals((signal.SIGINT, signal.SIGTERM), signalled.append), progress_bar(1000, "‰") as bar:
             while self._progress() < 1 and not stop:
                 started = monotonic()
                 self._record(self._take_steps())
@@ -106,8 +106,8 @@ class Loop:
             random = np.random.default_rng([self._options.seed, self._hardware.rank, position.step])
             torch.manual_seed(int(random.integers(2**62)))
             self._recipe.progress = self._progress()
-            for descent in self._recipe.descents.values():
-                descent.scale_rate(self._recipe.rate_factor(position.step, self._recipe.progress))
+            for optimizer in self._recipe.optimizers.values():
+                optimizer.scale_rate(self._recipe.rate_factor(position.step, self._recipe.progress))
             losses = self._learn(self._recipe.batch(random))
             self._recipe.after_step(position.step)
             position.step += 1
@@ -159,22 +159,3 @@ def _alone_in(folder: Path) -> Iterator[None]:
         raise InputError(f"another run is writing to {str(folder)!r}") from None
     with lock:
         yield
-
-
-@contextmanager
-def _polite_signals() -> Iterator[list[int]]:
-    """Notes the first Ctrl-C or SIGTERM, so that the step can end and be saved. A second acts at once."""
-    received: list[int] = []
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-
-    def note(number: int, frame: object) -> None:
-        received.append(number)
-        signal.signal(number, before[signal.Signals(number)])
-
-    for number in before:
-        signal.signal(number, note)
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -1,37 +1,41 @@
 """A run's settings, and the presets that fill them in. Importing this loads no torch."""
 
 from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
+
+from ccsdk.support.options import Option, Validated, between, number
+
+_AMOUNT = between(0, 10**6, number)
+_RECOMBINE = "make this much of each batch from the components of the first source's characters"
+_COARSE = "compact only: a CPU spends this much of the budget, at the start, on smaller pictures"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Validated):
     command: str
     preset: str
     data: list[str] = field(default_factory=list)
     start_from: str | None = None
-    steps: int | None
-    minutes: float | None = None
-    save_minutes: float = 2
-    seed: int = 0
-    batch_size: int
-    learning_rate: float
     side: int
-    radical_weight: float = 0
+    steps: Annotated[int | None, Option("the budget, in steps", between(1, 10**9), "N")] = None
+    minutes: Annotated[float | None, Option("the budget, in minutes", between(0.001, 10**6, number), "M")] = None
+    save_minutes: Annotated[float, Option("how often to save (default: {default})", _AMOUNT, "M")] = 2
+    seed: Annotated[int, Option("of all that is random", between(0, 2**32), "N")] = 0
+    batch_size: Annotated[int, Option("pictures a step, for each process", between(1, 8192), "N")]
+    learning_rate: Annotated[float, Option("at its highest", _AMOUNT, "RATE")]
+    radical_weight: Annotated[float, Option("0 turns the radical loss off", _AMOUNT, "W")] = 0
+    augment: Annotated[Literal["strong", "paper", "none"], Option("how pictures are varied")] = "paper"
+    balance: Annotated[int, Option("draw each class as if it had at least N pictures", between(0, 10**6), "N")] = 0
+    validation: Annotated[float, Option("how much to hold out", between(0, 0.9, number), "SHARE")] = 0
+    recombine: Annotated[float, Option(_RECOMBINE, between(0, 0.8, number), "SHARE")] = 0
+    coarse: Annotated[float, Option(_COARSE, between(0, 0.9, number), "SHARE")] = 0
+    width: Annotated[int, Option("paper only: the first layer's channels", between(4, 128), "N")] = 0
 
-    # Recognisers only.
-    augment: str = "paper"
-    balance: int = 0
-    validation: float = 0
-    recombine: float = 0
-    coarse: float = 0
 
-    # The paper's generator only.
-    width: int = 0
-
-
+OF_EVERY_RUN = ("steps", "minutes", "save_minutes", "seed", "batch_size", "learning_rate", "radical_weight")
+OF_ONE_COMMAND = {"em6": ("augment", "balance", "validation", "recombine", "coarse"), "rcgan": ("width",)}
 MAY_CHANGE_ON_RESUMING = ("steps", "minutes", "save_minutes")
 PAPER_RECOGNIZERS = ("em6", "densenet18", "three-way-em6", "three-way-densenet18")
-AUGMENTATIONS = ("strong", "paper", "none")
 
 _EM6 = Options(
     command="em6", preset="em6", steps=10_000, batch_size=128, learning_rate=1e-3, side=96, balance=100, validation=0.2

@@ -8,8 +8,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from ccsdk.errors import InputError, ModelError
-from ccsdk.files import replacing
-from ccsdk.model_folder import MANIFEST, read_models, write_manifest
+from ccsdk.models.folder import MANIFEST, read_models, write_manifest
+from ccsdk.support.files import replacing
 from ccsdk_training.checkpoint import save_weights, under
 from ccsdk_training.options import MAY_CHANGE_ON_RESUMING, Options
 from ccsdk_training.recipes import Recipe
@@ -46,8 +46,8 @@ class RunFolder:
             )
         state = load_file(self.path / STATE)
         recipe.networks.load_state_dict(under("networks", state))
-        for name, descent in recipe.descents.items():
-            descent.restore(under(f"descents.{name}", state))
+        for name, optimizer in recipe.optimizers.items():  # Format 1 calls them descents.
+            optimizer.restore(under(f"descents.{name}", state))
 
     def has_checkpoint_of_state(self) -> bool:
         """False if a kill came between saving the one and the other."""
@@ -56,8 +56,8 @@ class RunFolder:
 
     def save_state(self, recipe: Recipe) -> None:
         state = recipe.networks.state_dict(prefix="networks.")
-        for name, descent in recipe.descents.items():
-            state |= {f"descents.{name}.{key}": tensor for key, tensor in descent.state().items()}
+        for name, optimizer in recipe.optimizers.items():
+            state |= {f"descents.{name}.{key}": tensor for key, tensor in optimizer.state().items()}
         header = {
             "format": STATE_FORMAT,
             "options": asdict(self._options),

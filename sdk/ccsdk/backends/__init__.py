@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from ccsdk.backends.contract import Arrays, Backend, Network
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network
 from ccsdk.errors import BackendError
 
 _CLASSES = {
@@ -21,6 +21,3 @@ def open_backend(name: str, threads: int, named: bool = True) -> Backend:
     if name not in _CLASSES:
         raise BackendError(f"unknown back end {name!r}; choose from auto, {', '.join(BACKENDS)}")
     return getattr(import_module(f"ccsdk.backends.{name}"), _CLASSES[name])(threads, named)
-
-
-__all__ = ["AUTOMATIC", "BACKENDS", "Arrays", "Backend", "Network", "open_backend"]

@@ -8,8 +8,8 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from ccsdk.errors import BackendError, CcsdkError
-from ccsdk.model_folder import Model
-from ccsdk.parity import TOLERANCES, differences
+from ccsdk.models.folder import Model
+from ccsdk.models.parity import TOLERANCES, differences
 
 Arrays = Mapping[str, np.ndarray]
 OUTPUT = "logits"

@@ -7,7 +7,7 @@ from time import monotonic
 import onnxruntime
 
 from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
 
 _CROWD_LINGERS = 0.05  # Seconds.
 

@@ -13,7 +13,7 @@ from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
 from ccsdk.backends.cpu import session_options
 from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot, Slot
 from ccsdk.errors import BackendError
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
 
 _PROVIDER = "CUDAExecutionProvider"
 

@@ -9,8 +9,8 @@ import numpy as np
 from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
 from ccsdk.backends.fixed_batches import FixedBatchNetwork, Slot
 from ccsdk.errors import BackendError
-from ccsdk.extras import install_hint
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
+from ccsdk.support.extras import install_hint
 
 try:
     import torch

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import ccsdk
 from ccsdk.cli import doctor, font, generate, learn, read, recognize, serve, styles, template
-from ccsdk.cli.running import run_command, use_utf8
+from ccsdk.support.terminal import run_command, use_utf8
 
 
 def main(argv: Sequence[str] | None = None) -> int:

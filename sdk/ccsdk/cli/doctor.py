@@ -9,12 +9,12 @@ from importlib import metadata
 from time import perf_counter
 
 import ccsdk
+from ccsdk.api.engine import Engine
 from ccsdk.backends import AUTOMATIC, BACKENDS
 from ccsdk.cli.options import add_model_option
-from ccsdk.cli.running import FAILED
-from ccsdk.engine import Engine
 from ccsdk.errors import CcsdkError
-from ccsdk.model_folder import BUNDLE, models_with_bundle
+from ccsdk.models.folder import BUNDLE, models_with_bundle
+from ccsdk.support.terminal import FAILED
 
 _PACKAGES = ("numpy", "pillow", "onnxruntime", "onnxruntime-gpu", "torch", "tensorrt-cu13", "tensorrt-rtx-cu13")
 

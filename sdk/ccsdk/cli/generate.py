@@ -9,71 +9,33 @@ examples:
 
 import argparse
 import sys
-from dataclasses import fields
 from pathlib import Path
 
-from ccsdk.cli.options import add_engine_options, add_style_options, input_files, open_engine
-from ccsdk.cli.running import progress_bar, show_report
+from ccsdk.api.requests import WriteRequest, WritingOptions
+from ccsdk.cli.options import add_engine_options, add_out_option, input_files, open_engine
+from ccsdk.cli.printing import save_with_progress
 from ccsdk.cli.text_input import add_file_options, read_text
-from ccsdk.destinations import Destination, named_or_new
 from ccsdk.errors import InputError
-from ccsdk.layout.options import CHOICES, Layout
-from ccsdk.limits import MAX_SIZE, MIN_SIZE
+from ccsdk.layout.options import LayoutOptions
 from ccsdk.output.saving import PAGE_FORMATS
-from ccsdk.page_job import PageJob
-
-_LAYOUT = (
-    ("preset", str, None, "a finished look; other options change its defaults"),
-    ("direction", str, None, "columns go from right to left"),
-    ("wrap", int, "N", "characters in a line"),
-    ("lines", int, "N", "lines on a page"),
-    ("paper-size", str, "SIZE", "A3, A4, A5, B5, Letter, or millimetres such as 297x210"),
-    ("character-size", float, "MM", "the side of a character's cell, on paper"),
-    ("margin", float, "CELLS", "round the text"),
-    ("spacing", float, "CELLS", "between characters"),
-    ("line-spacing", float, "CELLS", "between lines"),
-    ("align", str, None, "along each line"),
-    ("ink", str, "COLOUR", "such as navy or '#c8231d'"),
-    ("paper", str, "COLOUR", "a colour, or transparent"),
-    ("guides", str, None, "rules or a grid: tian is 田 and mi is 米"),
-    ("punctuation", str, None, "none leaves it out, as in classical work"),
-    ("convert", str, None, "change the characters' forms first"),
-)
+from ccsdk.support.destinations import Destination, named_or_new
+from ccsdk.support.options import add_options, given_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", help="what to write; with none, or -, it is read from standard input")
     add_file_options(parser, "read the text from here")
-    parser.add_argument(
-        "-o",
-        "--out",
-        "--output",
-        type=Path,
-        metavar="FILE",
-        help="the extension picks the format (default: a new calligraphy.png)",
-    )
-    add_style_options(parser)
-    parser.add_argument(
-        "--size", type=int, help=f"pixels a character, {MIN_SIZE} to {MAX_SIZE} (default: 256, or 300 dpi on paper)"
-    )
-    parser.add_argument("--seed", type=int, help="a number, for a repeatable variation (default: the standard forms)")
+    add_out_option(parser, "the extension picks the format (default: a new calligraphy.png)")
+    add_options(parser, WritingOptions)
     add_engine_options(parser)
-
-    layout = parser.add_argument_group("layout")
-    for name, kind, metavar, about in _LAYOUT:
-        shown = metavar or "|".join(CHOICES[name])
-        layout.add_argument(f"--{name}", type=kind, metavar=shown, help=about)
-    layout.add_argument("--no-vary", dest="vary", action="store_false", default=None, help="draw repeats alike")
+    add_options(parser.add_argument_group("layout"), LayoutOptions)
 
 
 def run(arguments: argparse.Namespace) -> None:
     with named_or_new(arguments.out, "calligraphy.png") as out:
-        destination, text = Destination(out, PAGE_FORMATS, inputs=input_files(arguments.file)), _text(arguments)
-        layout = {field.name: getattr(arguments, field.name) for field in fields(Layout)}
-        with progress_bar(len(PageJob(text, arguments.size, layout, destination.extension)), "characters") as bar:
-            options = {"check": arguments.check, "progress": bar.update, **layout}
-            report = open_engine(arguments).write(text, out, arguments.style, arguments.size, arguments.seed, **options)
-    show_report(report)
+        destination = Destination(out, PAGE_FORMATS, inputs=input_files(arguments.file))
+        request = WriteRequest(_text(arguments), destination, **given_options(arguments, WriteRequest))
+        save_with_progress(open_engine(arguments), request, "characters")
 
 
 def _text(arguments: argparse.Namespace) -> str:

@@ -10,10 +10,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from ccsdk.cli.running import printable, progress_bar
-from ccsdk.destinations import named_or_new
-from ccsdk.learning import USUAL_STEPS, learn
-from ccsdk.machine import keep_freed_memory
+from ccsdk.cli.options import add_out_option
+from ccsdk.hands.learning import learn
+from ccsdk.hands.results import USUAL_STEPS
+from ccsdk.support.destinations import named_or_new
+from ccsdk.support.machine import keep_freed_memory
+from ccsdk.support.terminal import printable, progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="photos or scans of filled `ccsdk template` sheets, a folder of <character>.png, a font, or a .ccstyle",
     )
-    parser.add_argument("-o", "--out", "--output", type=Path, metavar="FILE", help="default: a new hand.ccstyle")
+    add_out_option(parser, "default: a new hand.ccstyle")
     parser.add_argument("--steps", type=int, metavar="N", help=f"how long to learn (default: {USUAL_STEPS})")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
 

@@ -3,12 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import get_args
 
+from ccsdk.api.engine import Engine
 from ccsdk.backends import BACKENDS
-from ccsdk.engine import DEFAULT_STYLE, Engine
-from ccsdk.forms.conversion import Form
 from ccsdk.pictures import pictures_in
+from ccsdk.support.options import add_options
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
@@ -22,22 +21,17 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_style_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-s", "--style", help=f"a name from `ccsdk styles`, or a .ccstyle file (default: {DEFAULT_STYLE})"
-    )
-    parser.add_argument("--no-check", dest="check", action="store_false", help="do not read the glyphs back")
+def add_out_option(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("-o", "--out", "--output", type=Path, metavar="FILE", help=about)
 
 
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
+def add_reading_options(parser: argparse.ArgumentParser, request: type) -> None:
     parser.add_argument(
         "paths", nargs="+", type=Path, metavar="PATH", help="a picture, a PDF, a folder, or - for standard input"
     )
-    parser.add_argument("-k", "--top-k", type=int, default=5, metavar="K", help="how many candidates (default: 5)")
-    parser.add_argument(
-        "--form", choices=get_args(Form), default="written", help="how to spell the answer (default: as written)"
-    )
+    add_options(parser, request)
     parser.add_argument("--json", action="store_true", help="print a JSON list")
+    add_engine_options(parser)
 
 
 def picture_paths(arguments: argparse.Namespace) -> list[Path]:

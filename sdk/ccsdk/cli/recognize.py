@@ -12,28 +12,28 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from ccsdk.cli.options import add_engine_options, add_reading_options, open_engine, picture_paths
-from ccsdk.cli.running import FAILED, json_line, printable, progress_bar
+from ccsdk.cli.options import add_reading_options, open_engine, picture_paths
+from ccsdk.cli.printing import json_line, named_fault
 from ccsdk.errors import PictureError
-from ccsdk.reading import Recognition
+from ccsdk.reading.recognizer import ReadingOptions, Recognition
+from ccsdk.support.options import given_options
+from ccsdk.support.terminal import FAILED, printable, progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_reading_options(parser)
-    add_engine_options(parser)
+    add_reading_options(parser, ReadingOptions)
 
 
 def run(arguments: argparse.Namespace) -> int:
     paths = picture_paths(arguments)
     pictures = (sys.stdin.buffer if str(path) == "-" else path for path in paths)
-    answers = open_engine(arguments).iter_recognize(pictures, arguments.top_k, arguments.form)
+    answers = open_engine(arguments).iter_recognize(pictures, **given_options(arguments, ReadingOptions))
     failed, table_started = False, False
     with progress_bar(len(paths), "pictures") as bar:
         say = bar.write if sys.stdout.isatty() else print
         for number, (path, answer) in enumerate(zip(paths, answers, strict=True), 1):
             if isinstance(answer, PictureError):
-                failed = True
-                answer = PictureError(f"{str(path)!r}: the folder holds no pictures") if path.is_dir() else answer
+                failed, answer = True, named_fault(path, answer)
                 bar.write(f"ccsdk: error: {answer}", file=sys.stderr)
             if arguments.json:
                 say(json_line(_record(path, answer), number == 1, number == len(paths)))

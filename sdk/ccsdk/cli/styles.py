@@ -12,13 +12,13 @@ from pathlib import Path
 
 from PIL import Image
 
+from ccsdk.api.engine import Engine
 from ccsdk.cli.options import add_engine_options, open_engine
-from ccsdk.cli.running import printable, progress_bar
-from ccsdk.destinations import Destination
-from ccsdk.engine import Engine
 from ccsdk.errors import TextError
 from ccsdk.output import raster
-from ccsdk.output.saving import picture_file, save_products
+from ccsdk.output.saving import picture_file, save_files
+from ccsdk.support.destinations import Destination
+from ccsdk.support.terminal import printable, progress_bar
 
 _LONGEST_SAMPLE = 200
 _SIZE, _LABEL_SIZE, _MARGIN = 128, 28, 16
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
     engine = open_engine(arguments)
     if arguments.sheet:
         destination = Destination(arguments.sheet, raster.FORMATS)
-        save_products([picture_file(contact_sheet(engine, arguments.text), destination)], destination)
+        save_files([picture_file(contact_sheet(engine, arguments.text), destination)], destination)
     if arguments.json:
         print(json.dumps([asdict(style) for style in engine.styles()], ensure_ascii=False, indent=1))
         return

@@ -6,15 +6,15 @@ examples:
 """
 
 import argparse
-from pathlib import Path
 
-from ccsdk.cli.running import show_report
-from ccsdk.destinations import named_or_new
-from ccsdk.hand_sheet import A_SHEET, CHARACTERS, template
+from ccsdk.cli.options import add_out_option
+from ccsdk.cli.printing import show_report
+from ccsdk.hands.template import A_SHEET, CHARACTERS, template
+from ccsdk.support.destinations import named_or_new
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--out", "--output", type=Path, metavar="FILE", help="default: a new template.pdf")
+    add_out_option(parser, "default: a new template.pdf")
     parser.add_argument("--script", choices=CHARACTERS, default="simplified", help="default: %(default)s")
     parser.add_argument(
         "--count", type=int, default=A_SHEET, metavar="N", help="characters, up to 500, in sheets of 100 (default: 100)"

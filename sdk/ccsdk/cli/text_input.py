@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ccsdk.errors import InputError, TextError
-from ccsdk.limits import MAX_CHARACTERS
+from ccsdk.support.limits import MAX_CHARACTERS
 
 _MOST_BYTES = 4 * MAX_CHARACTERS + 4
 

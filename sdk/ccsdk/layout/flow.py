@@ -5,13 +5,13 @@ from dataclasses import replace
 from math import floor, inf
 from typing import NamedTuple
 
-from ccsdk import limits
 from ccsdk.errors import InputError
-from ccsdk.layout.guides import Block, guides
+from ccsdk.layout.guides import TextArea, guides
 from ccsdk.layout.lines import break_lines
 from ccsdk.layout.options import GRIDS, Layout
 from ccsdk.layout.page import Page, Run
 from ccsdk.layout.text import PAGE_BREAK, vertical_forms, width
+from ccsdk.support import limits
 
 _FREE_CHARACTER_MM, _SHEET_CHARACTER_MM, _SHEET_MARGIN_MM = 20, 12, 15
 _MARGIN = 0.6
@@ -36,7 +36,7 @@ def flow(text: str, layout: Layout) -> list[Page]:
     if not layout.wrap:
         room = max(sum(line.steps) for lines in parts for line in lines)
     length = max(room - (layout.spacing if room >= 1 + layout.spacing else 0), 0.01)
-    block = Block(length, count, layout)
+    block = TextArea(length, count, layout)
 
     bare = count == 1 and layout.guides == "none"
     margin = layout.margin if layout.margin is not None else 0 if bare else _MARGIN
@@ -89,7 +89,7 @@ def _lines(text: str, room: float, layout: Layout) -> Iterator[Line]:
             yield Line(paragraph[span.start : span.stop], steps[span.start : span.stop], span is spans[-1])
 
 
-def _run(line: Line, number: int, room: float, block: Block, left: float, top: float) -> Run:
+def _run(line: Line, number: int, room: float, block: TextArea, left: float, top: float) -> Run:
     layout, steps = block.layout, line.steps
     on_grid, slack = layout.guides in GRIDS, max(0, room - sum(steps))
     start = {"center": slack / 2, "end": slack}.get(layout.align, 0)

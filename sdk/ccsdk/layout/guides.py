@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from ccsdk import limits
 from ccsdk.errors import InputError
 from ccsdk.layout.options import Layout
 from ccsdk.layout.page import Bar
+from ccsdk.support import limits
 
 _RULE, _FAINT = "#d4574e", "#f0c1bc"
 
 
-class Block(NamedTuple):
+class TextArea(NamedTuple):
     length: float
     lines: int
     layout: Layout
@@ -35,7 +35,7 @@ class Block(NamedTuple):
         return Bar(*self.point(*start), *self.point(*end), width, colour)
 
 
-def guides(block: Block) -> list[Bar]:
+def guides(block: TextArea) -> list[Bar]:
     if block.layout.guides == "none":
         return []
     if block.length * block.lines > limits.MAX_PAGE_CHARACTERS:
@@ -43,7 +43,7 @@ def guides(block: Block) -> list[Bar]:
     return _rules(block) if block.layout.guides == "lines" else _grid(block)
 
 
-def _rules(block: Block) -> list[Bar]:
+def _rules(block: TextArea) -> list[Bar]:
     """Between the lines, with a double rule at each end; and round them, for columns."""
     gap, start, end = block.layout.line_spacing / 2, -0.15, block.length + 0.15
     places = [number * block.pitch - gap for number in range(block.lines + 1)]
@@ -57,7 +57,7 @@ def _rules(block: Block) -> list[Bar]:
     return bars
 
 
-def _grid(block: Block) -> list[Bar]:
+def _grid(block: TextArea) -> list[Bar]:
     step = 1 + block.layout.spacing
     inner = {"squares": 0, "tian": 2, "mi": 4}[block.layout.guides]
     crosses = [(0, 0.5, 1, 0.5), (0.5, 0, 0.5, 1), (0, 0, 1, 1), (0, 1, 1, 0)][:inner]

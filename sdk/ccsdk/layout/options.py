@@ -1,17 +1,15 @@
 """The layout options, their checks, and each preset's defaults."""
 
 import re
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from numbers import Real
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from PIL import ImageColor
 
-from ccsdk import limits
 from ccsdk.errors import InputError
-from ccsdk.forms.scripts import Script
+from ccsdk.support import limits
+from ccsdk.support.forms.scripts import Script
+from ccsdk.support.options import Option, Validated, between, number, options_of
 
 TRANSPARENT = "transparent"
 PAPER_SIZES = {
@@ -54,79 +52,6 @@ _PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 PRESET_STYLES = {"scroll": "wang_xizhi_running", "couplet": "yan_zhenqing_kai", "practice": "kai"}
-CHOICES = {
-    "preset": tuple(_PRESETS),
-    "direction": ("rows", "columns"),
-    "align": ("start", "center", "end", "justify"),
-    "guides": ("none", "lines", *GRIDS),
-    "punctuation": ("keep", "none"),
-    "convert": ("traditional", "simplified"),
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    """The keyword arguments of `generate`, `pages` and `write`. `docs/pages.md` describes each."""
-
-    preset: str | None = None
-    direction: str = "rows"
-    wrap: int | None = None
-    lines: int | None = None
-    paper_size: str | None = None
-    character_size: float | None = None
-    margin: float | None = None
-    spacing: float = 0
-    line_spacing: float = 0.25
-    align: str = "start"
-    ink: str = "#000000"
-    paper: str = "#ffffff"
-    guides: str = "none"
-    punctuation: str = "keep"
-    convert: Script | None = None
-    vary: bool = True
-
-    @classmethod
-    def of(cls, options: Mapping[str, object]) -> "Layout":
-        given = checked(options)
-        defaults = dict(_PRESETS.get(given.get("preset", ""), {}))
-        if "paper_size" in defaults and given.get("direction") == "columns":
-            defaults["wrap"] = round(1.45 * defaults["wrap"])  # The same size of character, down the page.
-        if "character_size" in given:
-            defaults.pop("wrap", None)
-        layout = cls(**defaults | given)
-        if layout.ink == layout.paper:
-            raise InputError(f"ink and paper are both {layout.ink}, so nothing would show")
-        return layout
-
-    @property
-    def vertical(self) -> bool:
-        return self.direction == "columns"
-
-    @property
-    def sheet(self) -> tuple[float, float] | None:
-        """The paper's width and height, in millimetres."""
-        width, _, height = (self.paper_size or "").partition("x")
-        return (float(width), float(height)) if height else None
-
-
-def checked(options: Mapping[str, object]) -> dict[str, Any]:
-    """The options that are set, each in one spelling, which is also how they go to a server."""
-    if unknown := options.keys() - _CHECKS.keys():
-        raise InputError(f"unknown option {min(unknown)!r:.80}; choose from {', '.join(_CHECKS)}")
-    return {name: _CHECKS[name](name, value) for name, value in options.items() if value is not None}
-
-
-def _choice(name: str, value: object) -> str:
-    choice = {"米": "mi", "田": "tian", "centre": "center"}.get(value, value) if isinstance(value, str) else None
-    if choice not in CHOICES[name]:
-        raise InputError(f"unknown {name} {value!r:.80}; choose from {', '.join(CHOICES[name])}")
-    return choice
-
-
-def _number(name: str, value: object, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
-        raise InputError(f"{name} must be a number from {low:,} to {high:,}, not {value!r:.80}")
-    return float(value)
 
 
 def _colour(name: str, value: object) -> str:
@@ -150,16 +75,81 @@ def _paper_size(name: str, value: object) -> str:
     if not (isinstance(sides, tuple | list) and len(sides) == 2):
         names = ", ".join(map(str.capitalize, PAPER_SIZES))
         raise InputError(f"{name} must be one of {names}, or millimetres such as '297x210'; not {value!r:.80}")
-    return "x".join(f"{_number(f'a side of {name}', side, 10, limits.MAX_PAPER_MM):g}" for side in sides)
+    return "x".join(f"{number(f'a side of {name}', side, 10, limits.MAX_PAPER_MM):g}" for side in sides)
 
 
-_CHECKS: dict[str, Callable[[str, object], Any]] = {
-    **dict.fromkeys(CHOICES, _choice),
-    **dict.fromkeys(("wrap", "lines"), partial(limits.whole_number, low=1, high=limits.MAX_LINE)),
-    "paper_size": _paper_size,
-    "character_size": partial(_number, low=2, high=2000),
-    "margin": partial(_number, low=0, high=100),
-    **dict.fromkeys(("spacing", "line_spacing"), partial(_number, low=-0.3, high=10)),
-    **dict.fromkeys(("ink", "paper"), _colour),
-    "vary": limits.flag,
-}
+Colour = str | tuple[int, int, int]
+_COUNT, _GAP = between(1, limits.MAX_LINE), between(-0.3, 10, number)
+
+
+@dataclass(kw_only=True)
+class LayoutOptions(Validated):
+    """What a caller may set. `docs/pages.md` describes each. One that is None is left to the preset, or to `Layout`."""
+
+    preset: Annotated[
+        Literal["scroll", "couplet", "letter", "practice"] | None, Option("a finished look, which other options change")
+    ] = None
+    direction: Annotated[Literal["rows", "columns"] | None, Option("columns go from right to left")] = None
+    wrap: Annotated[int | None, Option("characters in a line", _COUNT, "N")] = None
+    lines: Annotated[int | None, Option("lines on a page", _COUNT, "N")] = None
+    paper_size: Annotated[
+        str | tuple[float, float] | None, Option("A3, A4, A5, B5, Letter, or mm such as 297x210", _paper_size, "SIZE")
+    ] = None
+    character_size: Annotated[float | None, Option("a cell's side, on paper", between(2, 2000, number), "MM")] = None
+    margin: Annotated[float | None, Option("round the text", between(0, 100, number), "CELLS")] = None
+    spacing: Annotated[float | None, Option("between characters", _GAP, "CELLS")] = None
+    line_spacing: Annotated[float | None, Option("between lines", _GAP, "CELLS")] = None
+    align: Annotated[Literal["start", "center", "centre", "end", "justify"] | None, Option("along each line")] = None
+    ink: Annotated[Colour | None, Option("such as navy or '#c8231d'", _colour, "COLOUR")] = None
+    paper: Annotated[Colour | None, Option("a colour, or transparent", _colour, "COLOUR")] = None
+    guides: Annotated[
+        Literal["none", "lines", "squares", "tian", "mi", "田", "米"] | None, Option("tian is 田, and mi is 米")
+    ] = None
+    punctuation: Annotated[Literal["keep", "none"] | None, Option("none leaves it out, as in classical work")] = None
+    convert: Annotated[Script | None, Option("change the characters' forms first")] = None
+    vary: Annotated[bool | None, Option("draw repeats alike")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """The options once they are settled."""
+
+    preset: str | None = None
+    direction: str = "rows"
+    wrap: int | None = None
+    lines: int | None = None
+    paper_size: str | None = None
+    character_size: float | None = None
+    margin: float | None = None
+    spacing: float = 0
+    line_spacing: float = 0.25
+    align: str = "start"
+    ink: str = "#000000"
+    paper: str = "#ffffff"
+    guides: str = "none"
+    punctuation: str = "keep"
+    convert: Script | None = None
+    vary: bool = True
+
+    @classmethod
+    def of(cls, options: LayoutOptions) -> "Layout":
+        given = {name: value for name in options_of(LayoutOptions) if (value := getattr(options, name)) is not None}
+        defaults = dict(_PRESETS.get(given.get("preset", ""), {}))
+        if "paper_size" in defaults and given.get("direction") == "columns":
+            defaults["wrap"] = round(1.45 * defaults["wrap"])  # The same size of character, down the page.
+        if "character_size" in given:
+            defaults.pop("wrap", None)
+        layout = cls(**defaults | given)
+        if layout.ink == layout.paper:
+            raise InputError(f"ink and paper are both {layout.ink}, so nothing would show")
+        return layout
+
+    @property
+    def vertical(self) -> bool:
+        return self.direction == "columns"
+
+    @property
+    def sheet(self) -> tuple[float, float] | None:
+        """The paper's width and height, in millimetres."""
+        width, _, height = (self.paper_size or "").partition("x")
+        return (float(width), float(height)) if height else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
+from ccsdk.glyph.letter import Letter
 from ccsdk.layout.text import lies_down, vertical_forms
-from ccsdk.pen import Letter
 
 
 class Bar(NamedTuple):

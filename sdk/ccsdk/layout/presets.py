@@ -9,7 +9,7 @@ from ccsdk.layout.flow import check_page_count, flow, sized
 from ccsdk.layout.options import TRANSPARENT, Layout
 from ccsdk.layout.page import Bar, Page, Run, border
 from ccsdk.layout.text import PAGE_BREAK, closed_up, without_punctuation
-from ccsdk.limits import MAX_CHARACTERS
+from ccsdk.support.limits import MAX_CHARACTERS
 
 _SCROLL_MM, _COUPLET_MM = 90, 150
 _SCROLL_ASPECT, _LONGEST_SCROLL_COLUMN, _LONGEST_LONE_COLUMN = 2.6, 40, 7

@@ -5,11 +5,11 @@ import unicodedata
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from ccsdk import source_font
 from ccsdk.errors import TextError
-from ccsdk.forms.conversion import Converted, converted
-from ccsdk.forms.scripts import Script
-from ccsdk.shapes import EM
+from ccsdk.glyph import source_font
+from ccsdk.glyph.shapes import EM
+from ccsdk.support.forms.conversion import Converted, converted
+from ccsdk.support.forms.scripts import Script
 
 PAGE_BREAK = "\f"
 VERTICAL_FORMS = dict(

@@ -9,12 +9,12 @@ import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib import newTable
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
+from ccsdk.glyph.tracing import Outline
 from ccsdk.layout.text import VERTICAL_FORMS
-from ccsdk.model_folder import Style
+from ccsdk.models.folder import Style
 from ccsdk.output import truetype
 from ccsdk.output.truetype import ASCENT, DESCENT, NOTDEF, UNITS
-from ccsdk.tracing import Outline
 
 _LICENCE = (
     "This Font Software is licensed under the SIL Open Font License, Version 1.1. "

@@ -16,14 +16,14 @@ from typing import IO
 import numpy as np
 import pydyf
 
-from ccsdk import limits
 from ccsdk.errors import InputError
+from ccsdk.glyph.shapes import EM
+from ccsdk.glyph.tracing import Outline
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Bar, Page
 from ccsdk.output import truetype
 from ccsdk.output.truetype import ASCENT, DESCENT, MIDDLE, NOTDEF, UNITS
-from ccsdk.shapes import EM
-from ccsdk.tracing import Outline
+from ccsdk.support import limits
 
 _POINTS_A_MM = 72 / 25.4
 _MAPPINGS_A_BLOCK = 100

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
+from ccsdk.glyph.report import Report
 from ccsdk.layout.page import Page, Run
 from ccsdk.layout.text import width
-from ccsdk.proofreading import Report
 
 _CELL_MM, _COLUMNS, _ROWS, _PITCH = 8.75, 21, 26, 1.18
 _WIDTH, _HEIGHT = 210 / _CELL_MM, 297 / _CELL_MM

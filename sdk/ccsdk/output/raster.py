@@ -8,10 +8,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageColor
 
 from ccsdk.errors import InputError
+from ccsdk.glyph.shapes import Glyph
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Bar, Page
 from ccsdk.output.png import write_png
-from ccsdk.shapes import Glyph
 
 # The format, its longest side, and settings that keep edges clean.
 FORMATS: dict[str, tuple[str, int, dict[str, Any]]] = {

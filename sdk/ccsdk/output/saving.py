@@ -9,10 +9,11 @@ from typing import IO, NamedTuple
 
 from PIL import Image
 
-from ccsdk.destinations import Destination, companion, mark
-from ccsdk.files import Replacements, storage_errors
+from ccsdk.errors import InputError
+from ccsdk.glyph.report import Report
 from ccsdk.output import raster
-from ccsdk.proofreading import Report
+from ccsdk.support.destinations import Destination, companion, mark
+from ccsdk.support.files import Replacements, storage_errors
 
 PAGE_FORMATS = (*raster.FORMATS, "svg", "pdf")
 FONT_FORMATS = ("ttf", "woff2")
@@ -20,7 +21,7 @@ FONT_FORMATS = ("ttf", "woff2")
 _MOST_IN_MEMORY = 8 * 2**20
 
 
-class Product(NamedTuple):
+class OutputFile(NamedTuple):
     """One finished file of a job. Whoever takes it closes `content`."""
 
     number: int
@@ -45,19 +46,21 @@ def proof_kind(extension: str) -> str:
 class Saving(Replacements):
     """The files take their names at `commit`."""
 
-    def __init__(self, destination: Destination) -> None:
+    def __init__(self, destination: object) -> None:
+        if not isinstance(destination, Destination):
+            raise InputError("the file to write must be a path")
         super().__init__()
         self._destination = destination
         self._paths: list[Path] = []
         self._verdicts: dict[tuple[str, str], None] = {}
 
-    def add(self, product: Product) -> None:
-        with product.content:
-            self._paths = self._paths or self._paths_of(product.total)
-            with self.writing(self._paths[product.number]) as scratch, scratch.open("wb") as file:
-                product.content.seek(0)
-                shutil.copyfileobj(product.content, file)
-        self._verdicts |= dict.fromkeys(product.report.verdicts())
+    def add(self, file: OutputFile) -> None:
+        with file.content:
+            self._paths = self._paths or self._paths_of(file.total)
+            with self.writing(self._paths[file.number]) as scratch, scratch.open("wb") as target:
+                file.content.seek(0)
+                shutil.copyfileobj(file.content, target)
+        self._verdicts |= dict.fromkeys(file.report.verdicts())
 
     def commit(self) -> None:
         super().commit()
@@ -73,20 +76,20 @@ class Saving(Replacements):
         return self._destination.pages(total)
 
 
-def save_products(products: Iterable[Product], destination: Destination) -> Report:
+def save_files(files: Iterable[OutputFile], destination: object) -> Report:
     with Saving(destination) as saving:
-        for product in products:
-            saving.add(product)
+        for file in files:
+            saving.add(file)
         saving.commit()
     return saving.report()
 
 
-def picture_file(image: Image.Image, destination: Destination, number: int = 0, total: int = 1) -> Product:
+def picture_file(image: Image.Image, destination: Destination, number: int = 0, total: int = 1) -> OutputFile:
     encode = partial(raster.encode, image, destination.extension, comment=mark(destination.kind, total))
-    return Product(number, total, spool(encode), Report())
+    return OutputFile(number, total, spool(encode), Report())
 
 
 def save_beside(image: Image.Image, path: Path, kind: str) -> Path:
     """Saves a picture that the user did not name, at `path` or the next name that it may take."""
     destination = Destination(companion(path, kind), raster.FORMATS, kind)
-    return save_products([picture_file(image, destination)], destination).files[0]
+    return save_files([picture_file(image, destination)], destination).files[0]

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Comment, Element, ElementTree, SubElement
 
 import numpy as np
 
+from ccsdk.glyph.shapes import EM
+from ccsdk.glyph.tracing import Outline
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Page
-from ccsdk.shapes import EM
-from ccsdk.tracing import Outline
 
 _UNITS = 2000  # To a cell.
 

@@ -9,8 +9,8 @@ import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
-from ccsdk.source_font import BASELINE
-from ccsdk.tracing import Outline
+from ccsdk.glyph.source_font import BASELINE
+from ccsdk.glyph.tracing import Outline
 
 UNITS = 1000
 MIDDLE = round(BASELINE * UNITS)

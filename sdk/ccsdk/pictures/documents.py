@@ -8,27 +8,18 @@ from pathlib import Path
 from typing import IO
 
 from ccsdk.errors import InputError, PictureError
-from ccsdk.limits import MAX_PAGES
-from ccsdk.pictures.loading import (
-    PAGED,
-    UNNAMED_PICTURE,
-    LoadedPicture,
-    Picture,
-    explained,
-    format_of,
-    name_and_content,
-    name_of,
-)
+from ccsdk.pictures.loading import PAGED, LoadedPicture, Picture, explained, format_of, name_and_content, name_of
 from ccsdk.pictures.paged import PdfPages, TiffPages
+from ccsdk.support.limits import MAX_PAGES
 
 
 class Document(ExitStack):
     """A file of several pages stays on the disk, however large it is, until this is closed."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture | LoadedPicture) -> None:
         super().__init__()
         self._pages: TiffPages | PdfPages | None = None
-        self.name = name_of(picture) or UNNAMED_PICTURE
+        self.name = name_of(picture)
         with ExitStack() as stack:
             if isinstance(picture, str | os.PathLike):
                 with explained(self.name):
@@ -64,6 +55,6 @@ class Document(ExitStack):
                 raise PictureError(f"too many pages: the limit is {MAX_PAGES:,}")
 
 
-def each_page(picture: Picture) -> Iterator[LoadedPicture]:
+def each_page(picture: Picture | LoadedPicture) -> Iterator[LoadedPicture]:
     with Document(picture) as document:
         yield from map(document.page, range(len(document)))

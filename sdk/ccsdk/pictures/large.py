@@ -6,15 +6,15 @@ A limit on the callers would not do: each thread has its own malloc arena, and k
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import TypeVar
 
-from ccsdk import forking
-from ccsdk.machine import return_freed_memory, usable_cores
 from ccsdk.pictures.loading import LoadedPicture
+from ccsdk.support import forking
+from ccsdk.support.machine import return_freed_memory, usable_cores
 
 Result = TypeVar("Result")
 LARGE, _HUGE = 2_000_000, 16_000_000  # Pixels.
+_pools: dict[tuple[int, bool], ThreadPoolExecutor] = {}
 
 
 def within_memory(picture: LoadedPicture, work: Callable[[], Result]) -> Result:
@@ -31,10 +31,7 @@ def within_memory(picture: LoadedPicture, work: Callable[[], Result]) -> Result:
             if picture.area > _HUGE:
                 return_freed_memory()
 
-    return forking.result_of(_threads(os.getpid())[picture.area > _HUGE].submit(run))
-
-
-@cache
-def _threads(process: int) -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
-    """For large pictures and for huge ones. A forked process has none of its parent's threads."""
-    return ThreadPoolExecutor(max(2, usable_cores()), "ccsdk-large"), ThreadPoolExecutor(2, "ccsdk-huge")
+    # A forked process has none of its parent's threads.
+    threads = 2 if picture.area > _HUGE else max(2, usable_cores())
+    pool = _pools.setdefault((os.getpid(), picture.area > _HUGE), ThreadPoolExecutor(threads, "ccsdk-large"))
+    return forking.result_of(pool.submit(run))

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ccsdk.errors import CcsdkError, PictureError
-from ccsdk.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_picture_size
 from ccsdk.pictures.paged import PdfPages, TiffPages
 from ccsdk.pictures.pixels import eight_bit, from_array, opaque
+from ccsdk.support.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_picture_size
 
 Picture = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | np.ndarray
 Region = tuple[float, float, float, float]
@@ -102,7 +102,7 @@ def name_and_content(picture: Picture | LoadedPicture, unnamed: str) -> tuple[st
         return picture.name, picture.content
     if isinstance(picture, bytes | bytearray | memoryview):
         return unnamed, bytes(picture)
-    name = name_of(picture) or unnamed
+    name = name_of(picture, unnamed)
     if isinstance(picture, Image.Image):
         return name, picture
     with explained(name):
@@ -135,10 +135,10 @@ def format_of(start: bytes) -> str | None:
     return kind or ("PDF" if b"%PDF-" in start[:1024] else None)
 
 
-def name_of(picture: object) -> str | None:
+def name_of(picture: object, unnamed: str = UNNAMED_PICTURE) -> str:
     if not isinstance(picture, str | os.PathLike):
         picture = getattr(picture, "filename", None) or getattr(picture, "name", None)
-    return repr(os.fspath(picture)[:500]) if isinstance(picture, str | os.PathLike) else None
+    return repr(os.fspath(picture)[:500]) if isinstance(picture, str | os.PathLike) else unnamed
 
 
 def _read(file: IO[bytes]) -> bytes:

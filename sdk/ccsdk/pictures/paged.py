@@ -9,7 +9,7 @@ from PIL import Image
 from PIL.TiffImagePlugin import TiffImageFile
 
 from ccsdk.errors import PictureError
-from ccsdk.limits import MAX_PAGES, MAX_PICTURE_PIXELS, check_picture_size
+from ccsdk.support.limits import MAX_PAGES, MAX_PICTURE_PIXELS, check_picture_size
 
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _PIXELS_A_POINT, _MOST_DRAWN_PIXELS = 200 / 72, 16_000_000

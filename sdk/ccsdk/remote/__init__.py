@@ -1,42 +1,21 @@
 """Clients for `ccsdk serve`. gRPC is imported only when one is made."""
 
-import os
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ccsdk.extras import require
+from ccsdk.remote.connection import Connection
+from ccsdk.support.extras import require
 
 if TYPE_CHECKING:
     from ccsdk.remote.asynchronous import AsyncClient
     from ccsdk.remote.blocking import Client
 
-File = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """How to reach a server. The fields after `address` are the keyword arguments of `connect`."""
-
-    address: str
-    token: str | None = field(default=None, repr=False)
-    """A bearer token."""
-    tls: bool | None = None
-    """By default, on if a certificate is given, or if a token would otherwise leave this machine in the clear."""
-    ca: File | None = None
-    """The PEM certificates to trust, in place of the public ones."""
-    cert: File | None = None
-    key: File | None = None
-    """With `cert`, this client's own identity, for mutual TLS."""
-    timeout: float = 60
-    """Seconds for a call, with its retries; or for a stream, between glyphs."""
-
 
 def connect(address: str, **settings: Any) -> "Client":
-    """A stand-in for a local `Engine`, that runs on the server at `host:port`. `Settings` lists the options."""
+    """A stand-in for a local `Engine`, that runs on the server at `host:port`. `Connection` lists the options."""
     require("connect", "client", ["grpc", "google.protobuf"])
     from ccsdk.remote.blocking import Client
 
-    return Client(Settings(address, **settings))
+    return Client(Connection(address, **settings))
 
 
 def connect_async(address: str, **settings: Any) -> "AsyncClient":
@@ -44,4 +23,4 @@ def connect_async(address: str, **settings: Any) -> "AsyncClient":
     require("connect_async", "client", ["grpc", "google.protobuf"])
     from ccsdk.remote.asynchronous import AsyncClient
 
-    return AsyncClient(Settings(address, **settings))
+    return AsyncClient(Connection(address, **settings))

@@ -1,37 +1,36 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import Any, Self
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
+from typing import Any, Self, overload
 
 import grpc
 from PIL import Image
 
-from ccsdk import arguments
-from ccsdk.destinations import Destination, Out
-from ccsdk.engine import StyleName
+from ccsdk.api import requests
+from ccsdk.api.calls import or_raise, takes
 from ccsdk.errors import PictureError, ServerError
-from ccsdk.forms.conversion import Form
-from ccsdk.model_folder import Style
-from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS, Product, Saving
-from ccsdk.page_reading.results import Direction, PageReading
+from ccsdk.glyph.report import Report, warn_of_doubts
+from ccsdk.models.folder import Style
+from ccsdk.output.saving import Saving
 from ccsdk.pictures import Picture
-from ccsdk.pictures.documents import each_page
-from ccsdk.pictures.loading import LoadedPicture
-from ccsdk.proofreading import Report, warn_of_doubts
-from ccsdk.reading import Recognition
-from ccsdk.remote import Settings, messages
+from ccsdk.reading.page.results import PageReading
+from ccsdk.reading.recognizer import Recognition
 from ccsdk.remote.channel import call_options, open_channel, sdk_errors
-from ccsdk.remote.exchange import Exchange
+from ccsdk.remote.connection import Connection
+from ccsdk.remote.messages import report_progress, rpcs_for
+from ccsdk.remote.rpc import Rpc
+from ccsdk.support.forms.conversion import Form
+from ccsdk.support.limits import check_pixels
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
 
 
 class AsyncClient:
-    """`Client`'s methods, to be awaited. `pages` and the two `iter_` methods are for `async for`."""
+    """`Client`'s methods and properties, to be awaited. Those that give an iterator are for `async for`."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._options, self._channel = call_options(settings), open_channel(settings, grpc.aio)
+    def __init__(self, connection: Connection) -> None:
+        self._options, self._channel = call_options(connection), open_channel(connection, grpc.aio)
         self._stub = CalligraphyStub(self._channel)
 
     async def __aenter__(self) -> Self:
@@ -44,154 +43,111 @@ class AsyncClient:
         await self._channel.close()
 
     async def describe(self) -> pb.DescribeResponse:
-        return await self._call(Exchange("Describe", pb.DescribeRequest()))
+        return (await _all(self._results(Rpc("Describe", pb.DescribeRequest()))))[0]
+
+    @property
+    async def backend(self) -> str:
+        return (await self.describe()).backend
+
+    @property
+    async def device(self) -> str:
+        return (await self.describe()).device
 
     async def styles(self) -> list[Style]:
-        return messages.styles(await self._call(Exchange("ListStyles", pb.ListStylesRequest())))
+        return await _all(self.run(requests.StylesRequest()))
 
-    async def generate(
-        self,
-        text: str,
-        style: StyleName = None,
-        size: int | None = None,
-        seed: int | None = None,
-        *,
-        check: bool = True,
-        **layout: Any,
-    ) -> Image.Image:
-        return warn_of_doubts(
-            messages.image(await self._call(messages.picture_of(text, style, size, seed, check, layout)))
-        )
+    @takes(requests.GenerateRequest)
+    async def generate(self, request: requests.GenerateRequest) -> Image.Image:
+        return (await _all(self._images(request)))[0]
 
-    def pages(
-        self,
-        text: str,
-        style: StyleName = None,
-        size: int | None = None,
-        seed: int | None = None,
-        *,
-        check: bool = True,
-        **layout: Any,
-    ) -> AsyncIterator[Image.Image]:
-        products = self._products(messages.files_of(text, "png", style, size, seed, check, layout))
-        return (warn_of_doubts(messages.page(product)) async for product in products)
+    @takes(requests.PagesRequest)
+    def pages(self, request: requests.PagesRequest) -> AsyncIterator[Image.Image]:
+        return self._images(request)
 
-    async def write(
-        self,
-        text: str,
-        out: Out,
-        style: StyleName = None,
-        size: int | None = None,
-        seed: int | None = None,
-        *,
-        check: bool = True,
-        **layout: Any,
-    ) -> Report:
-        to = Destination(out, PAGE_FORMATS)
-        return await self._save(messages.files_of(text, to.extension, style, size, seed, check, layout), to)
+    @takes(requests.WriteRequest)
+    async def write(self, request: requests.WriteRequest) -> Report:
+        return await self._save(request)
 
-    async def make_font(
-        self,
-        out: Out,
-        style: StyleName = None,
-        *,
-        chars: str | None = None,
-        charset: str | None = None,
-        family: str | None = None,
-        check: bool = True,
-    ) -> Report:
-        to = Destination(out, FONT_FORMATS)
-        return await self._save(messages.font_of(to.extension, style, chars, charset, family, check), to)
+    @takes(requests.FontRequest)
+    async def make_font(self, request: requests.FontRequest) -> Report:
+        return await self._save(request)
 
-    async def glyphs(
-        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
-    ) -> list[Image.Image]:
-        pictures = self.iter_glyphs(text, style, size, seed, check=check)
-        arguments.check_pixels(len(text) * int(size) ** 2)
-        return [picture async for picture in pictures]
+    @takes(requests.GlyphsRequest)
+    async def glyphs(self, request: requests.GlyphsRequest) -> list[Image.Image]:
+        check_pixels(len(request.text) * request.size**2)
+        return await _all(self._images(request))
 
-    def iter_glyphs(
-        self, text: str, style: StyleName = None, size: int = 256, seed: int | None = None, *, check: bool = True
-    ) -> AsyncIterator[Image.Image]:
-        glyphs = self._responses(messages.glyphs_of(text, style, size, seed, check))
-        return (warn_of_doubts(messages.image(glyph)) async for glyph in glyphs)
+    @takes(requests.GlyphsRequest)
+    def iter_glyphs(self, request: requests.GlyphsRequest) -> AsyncIterator[Image.Image]:
+        return self._images(request)
 
-    async def recognize(self, picture: Any, top_k: int = 5, form: Form = "written") -> Any:
-        many = arguments.is_many(picture)
-        parts = messages.reading(picture if many else [picture], top_k, form, alone=not many)
-        results = [arguments.or_raise(answer) async for answer in self._read(parts, at_hand=isinstance(picture, bytes))]
-        return results if many else results[0]
+    @overload
+    async def recognize(self, /, picture: Picture, top_k: int = ..., form: Form = ...) -> Recognition: ...  # type: ignore[overload-overlap]
+    @overload
+    async def recognize(
+        self, /, picture: Iterable[Picture], top_k: int = ..., form: Form = ...
+    ) -> list[Recognition]: ...
+    @takes(requests.RecognizeRequest)
+    async def recognize(self, request: requests.RecognizeRequest) -> Recognition | list[Recognition]:
+        results = [or_raise(answer) async for answer in self.run(request)]
+        return results if requests.is_many(request.picture) else results[0]
 
-    def iter_recognize(
-        self, pictures: Iterable[Picture], top_k: int = 5, form: Form = "written"
-    ) -> AsyncIterator[Recognition | PictureError]:
-        return self._read(messages.reading(pictures, top_k, form), at_hand=False)
+    @takes(requests.IterRecognizeRequest)
+    def iter_recognize(self, request: requests.IterRecognizeRequest) -> AsyncIterator[Recognition | PictureError]:
+        return self.run(request)
 
-    async def read_page(
-        self,
-        picture: Picture | LoadedPicture,
-        direction: Direction | None = None,
-        top_k: int = 5,
-        form: Form = "written",
-        context: bool = True,
-    ) -> PageReading:
-        exchange = await asyncio.to_thread(messages.page_question, picture, direction, top_k, form, context)
-        return messages.page_reading(await self._call(exchange))
+    @takes(requests.ReadPageRequest)
+    async def read_page(self, request: requests.ReadPageRequest) -> PageReading:
+        return (await _all(self.run(request)))[0]
 
-    async def read_pages(
-        self,
-        picture: Picture,
-        direction: Direction | None = None,
-        top_k: int = 5,
-        form: Form = "written",
-        context: bool = True,
-    ) -> AsyncIterator[PageReading]:
-        pages = each_page(picture)
-        while page := await asyncio.to_thread(next, pages, None):
-            yield await self.read_page(page, direction, top_k, form, context)
+    @takes(requests.ReadPagesRequest)
+    def read_pages(self, request: requests.ReadPagesRequest) -> AsyncIterator[PageReading]:
+        return self.run(request)
 
-    async def to_print(self, picture: Picture, size: int = 256) -> Image.Image:
-        return messages.image(await self._call(await asyncio.to_thread(messages.printing, picture, size)))
+    @takes(requests.ToPrintRequest)
+    async def to_print(self, request: requests.ToPrintRequest) -> Image.Image:
+        return (await _all(self.run(request)))[0]
 
-    async def _read(
-        self, parts: Iterator[messages.Readings], at_hand: bool
-    ) -> AsyncIterator[Recognition | PictureError]:
+    def run(self, request: Any) -> AsyncIterator[Any]:
         # Reading files and encoding pictures would hold up the event loop.
-        while part := (next(parts, None) if at_hand else await asyncio.to_thread(next, parts, None)):
-            response = await self._call(Exchange("Recognize", part.request)) if part.request.pictures else None
-            for answer in part.answers(response):
-                yield answer
+        at_hand = isinstance(getattr(request, "picture", getattr(request, "pictures", b"")), bytes)
 
-    async def _save(self, exchange: Exchange, destination: Destination) -> Report:
-        with Saving(destination) as saving:
-            async for product in self._products(exchange):
-                await asyncio.to_thread(saving.add, product)
+        async def results(rpcs: Iterator[Rpc]) -> AsyncIterator[Any]:
+            while rpc := (next(rpcs, None) if at_hand else await asyncio.to_thread(next, rpcs, None)):
+                async for result in self._results(rpc):
+                    yield result
+            report_progress(request)
+
+        return results(iter(rpcs_for(request)))
+
+    def _images(self, request: requests.WritingOptions) -> AsyncIterator[Image.Image]:
+        return (warn_of_doubts(image) async for image in self.run(request))
+
+    async def _save(self, request: requests.WriteRequest | requests.FontRequest) -> Report:
+        with Saving(request.out) as saving:
+            async for file in self.run(request):
+                await asyncio.to_thread(saving.add, file)
             await asyncio.to_thread(saving.commit)
         return saving.report()
 
-    async def _products(self, exchange: Exchange) -> AsyncIterator[Product]:
-        assembler = messages.Assembler()
-        async for part in self._responses(exchange):
-            for product in assembler.finished(part):
-                yield product
-
-    async def _call(self, exchange: Exchange) -> Any:
-        (response,) = [response async for response in self._responses(exchange)]
-        return response
-
-    async def _responses(self, exchange: Exchange) -> AsyncIterator[Any]:
+    async def _results(self, rpc: Rpc) -> AsyncIterator[Any]:
         while True:
-            answer = exchange.start(self._stub, self._options)
+            answer = rpc.start(self._stub, self._options)
             try:
                 with sdk_errors():
-                    if not exchange.streams:
-                        yield await answer
-                        return
-                    async for response in answer:
-                        exchange.received += 1
-                        yield response
+                    async for response in answer if rpc.streams else _one(answer):
+                        for result in rpc.results(response):
+                            yield result
                     return
             except (ServerError, PictureError) as error:
-                exchange.mend(error)
+                rpc.prepare_retry(error)
             finally:
                 answer.cancel()
+
+
+async def _one(answer: Awaitable[Any]) -> AsyncIterator[Any]:
+    yield await answer
+
+
+async def _all(results: AsyncIterator[Any]) -> list[Any]:
+    return [result async for result in results]

@@ -9,7 +9,7 @@ from typing import Any
 import grpc
 
 from ccsdk.errors import InputError, ServerError
-from ccsdk.remote import Settings
+from ccsdk.remote.connection import Connection
 from ccsdk.remote.wire import ERROR_KEY, ERRORS, LIMITS, SERVICE, is_loopback
 
 # Every call is safe to repeat. A stopping server cancels the calls that it has not yet accepted.
@@ -33,29 +33,29 @@ _OPTIONS = (
 )
 
 
-def open_channel(settings: Settings, api: Any) -> Any:
+def open_channel(connection: Connection, api: Any) -> Any:
     """`api` is `grpc` or `grpc.aio`."""
-    local = is_loopback(settings.address.rpartition(":")[0])
+    local = is_loopback(connection.address.rpartition(":")[0])
     options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not local))]
-    if bool(settings.cert) != bool(settings.key):
+    if bool(connection.cert) != bool(connection.key):
         raise InputError("cert and key go together")
-    wanted = bool(settings.ca or settings.cert or (settings.token and not local))
-    if not (wanted if settings.tls is None else settings.tls):
-        return api.insecure_channel(settings.address, options)
+    wanted = bool(connection.ca or connection.cert or (connection.token and not local))
+    if not (wanted if connection.tls is None else connection.tls):
+        return api.insecure_channel(connection.address, options)
     try:
         ca, key, cert = (
-            Path(file).read_bytes() if file else None for file in (settings.ca, settings.key, settings.cert)
+            Path(file).read_bytes() if file else None for file in (connection.ca, connection.key, connection.cert)
         )
     except OSError as error:
         raise InputError(f"{error.filename!r}: {error.strerror}") from error
-    return api.secure_channel(settings.address, grpc.ssl_channel_credentials(ca, key, cert), options)
+    return api.secure_channel(connection.address, grpc.ssl_channel_credentials(ca, key, cert), options)
 
 
-def call_options(settings: Settings) -> dict[str, Any]:
-    token = (settings.token or "").strip()
+def call_options(connection: Connection) -> dict[str, Any]:
+    token = (connection.token or "").strip()
     if not (token.isascii() and token.isprintable()):
         raise InputError("a token must be printable ASCII")
-    return {"timeout": settings.timeout, "metadata": (("authorization", f"Bearer {token}"),) if token else None}
+    return {"timeout": connection.timeout, "metadata": (("authorization", f"Bearer {token}"),) if token else None}
 
 
 @contextmanager

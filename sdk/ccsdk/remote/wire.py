@@ -1,14 +1,9 @@
 """What client and server agree on beyond the proto: limits, and how values and errors travel."""
 
 import ipaddress
-from collections.abc import Mapping
-from typing import Any, get_args
 
 from ccsdk import errors
-from ccsdk.forms.conversion import Form
-from ccsdk.limits import MAX_PICTURE_PIXELS
-from ccsdk.page_reading.results import Direction
-from ccsdk.proofreading import VERDICTS
+from ccsdk.support.limits import MAX_PICTURE_PIXELS
 from ccsdk.v1 import calligraphy_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Calligraphy"]
@@ -25,25 +20,12 @@ LIMITS = pb.Limits(
     call_seconds=300,
 )
 
-FORMS = dict(zip(get_args(Form), (pb.FORM_WRITTEN, pb.FORM_SIMPLIFIED, pb.FORM_TRADITIONAL), strict=True))
-DIRECTIONS = {
-    None: pb.DIRECTION_UNSPECIFIED,
-    **dict(
-        zip(get_args(Direction), (pb.DIRECTION_COLUMNS, pb.DIRECTION_ROWS, pb.DIRECTION_ROWS_LEFTWARDS), strict=True)
-    ),
-}
-DIRECTION_NAMES: dict[int, Any] = {number: name for name, number in DIRECTIONS.items()}
 MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 ERRORS: dict[str, type[errors.CcsdkError]] = {
     name: kind
     for name, kind in vars(errors).items()
     if isinstance(kind, type) and issubclass(kind, errors.CcsdkError) and kind is not errors.ServerError
 }
-
-
-def report_message(findings: Mapping[Any, Any]) -> pb.Report:
-    """From a picture's `info`, or a report's `vars`."""
-    return pb.Report(**{name: findings.get(name) for name in VERDICTS})
 
 
 def is_loopback(host: str) -> bool:

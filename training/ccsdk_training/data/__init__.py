@@ -1,5 +1,3 @@
 """Labelled pictures: from folders, Parquet files and fonts, into a memory-mapped cache."""
 
 from ccsdk_training.data.sources import Example, Source, examples, sample_frames
-
-__all__ = ["Example", "Source", "examples", "sample_frames"]

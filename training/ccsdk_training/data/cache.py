@@ -16,14 +16,14 @@ import numpy as np
 from filelock import FileLock
 
 import ccsdk.pictures
-from ccsdk import source_font
-from ccsdk.batching import in_batches
-from ccsdk.cache import cache_folder
-from ccsdk.cli.running import progress_bar
 from ccsdk.errors import BlankPictureError, PictureError
-from ccsdk.files import replacing, write_atomically
-from ccsdk.machine import usable_cores
+from ccsdk.glyph import source_font
 from ccsdk.pictures import FRAME, pictures_in
+from ccsdk.support.batching import in_batches
+from ccsdk.support.cache import cache_folder
+from ccsdk.support.files import replacing, write_atomically
+from ccsdk.support.machine import usable_cores
+from ccsdk.support.terminal import progress_bar
 from ccsdk_training.data.clutter import clutter_frames
 from ccsdk_training.data.labels import is_character
 from ccsdk_training.data.sources import Example, examples

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pyarrow import parquet
 
-from ccsdk.forms.scripts import converter, leaning
+from ccsdk.support.forms.scripts import converter, leaning
 
 
 def traditional_texts(path: Path | str, held_out: bool) -> Iterator[tuple[str, bool]]:

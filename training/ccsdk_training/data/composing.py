@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
 from ccsdk.pictures.framing import ink_box
 from ccsdk_training.data.surfaces import on_surface
 

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ccsdk.errors import InputError
+from ccsdk.support.terminal import Say
 from ccsdk_training.data.cache import FrameFile, Index, decoded, gather
 from ccsdk_training.data.labels import fold
 from ccsdk_training.data.sources import FONT_SUFFIXES, Source
@@ -18,7 +19,7 @@ _TRADITIONAL_SHARE = 0.15
 class Dataset:
     """Each array has an entry for each picture."""
 
-    def __init__(self, sources: Sequence[Source], report: Callable[[str], None] = print) -> None:
+    def __init__(self, sources: Sequence[Source], report: Say = print) -> None:
         self.sources = sources
         self.files: list[FrameFile] = []
         columns: list[dict[str, np.ndarray]] = []

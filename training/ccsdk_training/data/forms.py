@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ccsdk.backends import open_backend
-from ccsdk.backends.contract import OUTPUT
-from ccsdk.batching import in_batches
-from ccsdk.cli.running import progress_bar
-from ccsdk.machine import usable_cores
+from ccsdk.backends import OUTPUT, open_backend
 from ccsdk.pictures import network_input
+from ccsdk.support.batching import in_batches
+from ccsdk.support.machine import usable_cores
+from ccsdk.support.terminal import progress_bar
 from ccsdk_training.data.dataset import Dataset
 from ccsdk_training.data.labels import bundled_recognizer
 

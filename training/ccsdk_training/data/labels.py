@@ -9,9 +9,9 @@ from typing import cast
 
 import numpy as np
 
-from ccsdk import source_font
-from ccsdk.forms.scripts import converter
-from ccsdk.model_folder import BUNDLE, RecognizerModel, read_models
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import BUNDLE, RecognizerModel, read_models
+from ccsdk.support.forms.scripts import converter
 
 SPELLING_STEPS = 12
 END, PADDING = 0, -100

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ccsdk import source_font
 from ccsdk.errors import InputError
-from ccsdk.page_reading.context import frequency
+from ccsdk.glyph import source_font
+from ccsdk.glyph.shapes import edge_length, stroke_width
 from ccsdk.pictures import FRAME, fit
-from ccsdk.shapes import edge_length, stroke_width
+from ccsdk.reading.page.context import frequency
 from ccsdk_training.data.cache import FrameFile, made
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import fold, spellings

@@ -9,10 +9,10 @@ import torch
 from safetensors.numpy import load_file
 from skimage.metrics import structural_similarity
 
-from ccsdk import inking, source_font
-from ccsdk.model_folder import BUNDLE, GeneratorModel, read_models
+from ccsdk.glyph import inking, source_font
+from ccsdk.models.folder import BUNDLE, GeneratorModel, read_models
 from ccsdk.pictures import FRAME, fit, network_input
-from ccsdk.writing import Writer
+from ccsdk.writing.generator import GlyphGenerator
 from ccsdk_training.checkpoint import load_aid
 from ccsdk_training.data.labels import END, SPELLING_STEPS, spelling_table
 from ccsdk_training.evaluation.inference import open_network
@@ -24,11 +24,11 @@ from ccsdk_training.networks.aids import Aligner
 Frames = Sequence[np.ndarray]
 
 
-class Hand:
+class CheckpointWriter:
     """A generator, giving frames that compare with prepared pictures."""
 
     def __init__(self, model: GeneratorModel, int8: bool) -> None:
-        self._writer = Writer(model, open_network(model, int8))
+        self._writer = GlyphGenerator(model, open_network(model, int8))
         self._styles = load_file(model.path("weights"))["styles.weight"].astype(np.float32)
 
     def write(self, chars: Sequence[str], row: int) -> list[np.ndarray]:

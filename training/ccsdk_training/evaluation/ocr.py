@@ -10,8 +10,8 @@ import onnxruntime
 
 from ccsdk.backends.cpu import session_options
 from ccsdk.errors import CcsdkError
-from ccsdk.extras import install_hint
-from ccsdk.machine import usable_cores
+from ccsdk.support.extras import install_hint
+from ccsdk.support.machine import usable_cores
 from ccsdk_training.data.labels import fold, is_character
 
 _SIDE = 48

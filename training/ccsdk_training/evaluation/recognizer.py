@@ -1,7 +1,7 @@
 """Measures a recogniser as users meet it: from a picture's bytes, through the SDK's own reading."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -9,14 +9,14 @@ from typing import cast
 import numpy as np
 from PIL import Image
 
-from ccsdk import source_font
-from ccsdk.backends.contract import OUTPUT
-from ccsdk.batching import in_batches
-from ccsdk.cli.running import progress_bar
+from ccsdk.backends import OUTPUT
 from ccsdk.errors import InputError, PictureError
-from ccsdk.model_folder import RecognizerModel, read_models, write_manifest
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import RecognizerModel, read_models, write_manifest
 from ccsdk.pictures import network_input
-from ccsdk.reading import Question, Reader, Recognition
+from ccsdk.reading.recognizer import PictureTask, ReadingOptions, Recognition, Recognizer
+from ccsdk.support.batching import in_batches
+from ccsdk.support.terminal import Say, progress_bar
 from ccsdk_training.data import Example, Source, examples
 from ccsdk_training.data.labels import fold, is_character
 from ccsdk_training.data.sources import FontGlyph
@@ -26,6 +26,7 @@ from ccsdk_training.evaluation.sheets import sheet
 
 _CONFUSIONS, _SHOWN = 12, 6
 _MOST_TO_FIT = 5000
+_OPTIONS = ReadingOptions(form="simplified")
 
 
 def held_out(source: Source, most: int | None = None) -> list[Example]:
@@ -39,9 +40,9 @@ def held_out(source: Source, most: int | None = None) -> list[Example]:
     return found if most is None or len(found) <= most else [found[n * len(found) // most] for n in range(most)]
 
 
-def read_all(reader: Reader, tests: Sequence[Example]) -> list[Recognition | PictureError]:
+def read_all(reader: Recognizer, tests: Sequence[Example]) -> list[Recognition | PictureError]:
     def read(batch: Sequence[Example]) -> list[Recognition | PictureError]:
-        return reader.read([Question(_picture(example), "a picture", 5, "simplified") for example in batch])
+        return reader.read([PictureTask(_picture(example), "a picture", _OPTIONS) for example in batch])
 
     return list(progress_bar(len(tests), "pictures", in_batches(read, tests, 32, 1)))
 
@@ -71,7 +72,7 @@ def confusions(tests: Sequence[Example], answers: Sequence[Recognition | Picture
     return sheet(rows) if rows else None
 
 
-def calibrate(folder: Path, data: Sequence[str], every: int, report: Callable[[str], None]) -> None:
+def calibrate(folder: Path, data: Sequence[str], every: int, report: Say) -> None:
     """Fits the temperature of the folder's recogniser, on the INT8 graph if there is one."""
     models = read_models(folder)
     if "recognizer" not in models:

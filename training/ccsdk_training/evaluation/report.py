@@ -2,30 +2,29 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from ccsdk import source_font
-from ccsdk.cli.running import printable
-from ccsdk.destinations import bears, mark
 from ccsdk.errors import InputError
-from ccsdk.files import write_atomically
-from ccsdk.model_folder import GeneratorModel, RecognizerModel, models_in
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import GeneratorModel, RecognizerModel, models_in
 from ccsdk.output.saving import save_beside
-from ccsdk.reading import Reader
+from ccsdk.reading.recognizer import Recognizer
+from ccsdk.support.destinations import bears, mark
+from ccsdk.support.files import write_atomically
+from ccsdk.support.terminal import Say, printable
 from ccsdk_training.data import Source
 from ccsdk_training.data.dataset import Dataset
 from ccsdk_training.data.labels import bundled_recognizer, common_unseen, fold
 from ccsdk_training.evaluation import recognizer
-from ccsdk_training.evaluation.generator import Examiner, Hand, likeness
+from ccsdk_training.evaluation.generator import CheckpointWriter, Examiner, likeness
 from ccsdk_training.evaluation.inference import open_network
 from ccsdk_training.evaluation.sheets import sheet
 
-Report = Callable[[str], None]
 _SHEET_COLUMNS = 12
 
 
@@ -36,7 +35,7 @@ class Result(NamedTuple):
 
 
 def evaluate(
-    place: str, data: Sequence[str], out: Path, kind: str | None, int8: bool, most: int | None, report: Report
+    place: str, data: Sequence[str], out: Path, kind: str | None, int8: bool, most: int | None, report: Say
 ) -> None:
     models, sources = models_in(place), [Source.parse(text) for text in data]
     kind = kind or ("recognizer" if "recognizer" in models else "generator")
@@ -66,7 +65,7 @@ def evaluate(
 def recognizer_results(
     model: RecognizerModel, sources: Sequence[Source], int8: bool, most: int | None
 ) -> Iterator[Result]:
-    reader = Reader(model, open_network(model, int8))
+    reader = Recognizer(model, open_network(model, int8))
     for source in sources:
         tests = recognizer.held_out(source, most)
         answers = recognizer.read_all(reader, tests)
@@ -79,7 +78,7 @@ def generator_results(model: GeneratorModel, data: Dataset, int8: bool, most: in
     present = [row for row in offered if row in data.styles]
     if not present and len(offered) > 1:
         raise InputError(f"the data has none of the model's styles: {', '.join(offered)}")
-    hand, examiner = Hand(model, int8), Examiner()
+    hand, examiner = CheckpointWriter(model, int8), Examiner()
     chars, forms = list(common_unseen()[:most]), Counter(bundled_recognizer().groups)
     for row in present or offered:
         own = np.flatnonzero(data.styles == row) if present else np.arange(len(data))

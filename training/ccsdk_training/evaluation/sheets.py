@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ccsdk import source_font
+from ccsdk.glyph import source_font
+from ccsdk.glyph.shapes import printed
 from ccsdk.layout.text import width
 from ccsdk.output.raster import draw_glyph
 from ccsdk.pictures import FRAME
-from ccsdk.shapes import printed
 
 _LABEL_CELL = 21
 

@@ -13,17 +13,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ccsdk import source_font
-from ccsdk.learning import USUAL_STEPS
-from ccsdk.model_folder import GeneratorModel
+from ccsdk.glyph import source_font
+from ccsdk.hands.results import USUAL_STEPS
+from ccsdk.models.folder import GeneratorModel
 from ccsdk_training.checkpoint import load_aid, load_network
 from ccsdk_training.data.labels import PADDING, bundled_recognizer
-from ccsdk_training.descent import Descent
 from ccsdk_training.hardware import Hardware
 from ccsdk_training.networks.aids import Aligner, Critic
-from ccsdk_training.networks.writer import Writer
+from ccsdk_training.networks.writer import CompactWriter
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.recipes.recipe import Batch
-from ccsdk_training.recipes.writing_lesson import WEIGHTS, WritingLesson, bending, mismatch_of, weighed
+from ccsdk_training.recipes.writing_lesson import WEIGHTS, WritingLesson, alignment_loss, mismatch_of, weighed
 
 _RATES = {"style": 0.02, "scales": 1e-3, "layout": 5e-4, "inker": 2.5e-4}
 _CRITIC_RATE, _AVERAGING = 5e-4, 0.04
@@ -44,21 +44,25 @@ class Fitting:
         self._others = np.array(list(filter(source_font.is_han, self._class_of)))
 
         # Its norm layers keep their statistics: one hand's would undo what the style vector does.
-        writer, critic, aligner = cast(Writer, load_network(base)).requires_grad_(), Critic(len(base.rows)), Aligner()
+        writer, critic, aligner = (
+            cast(CompactWriter, load_network(base)).requires_grad_(),
+            Critic(len(base.rows)),
+            Aligner(),
+        )
         critic.load_state_dict(load_aid(base, "critic"))
         aligner.load_state_dict(load_aid(base, "aligner"))
         self._lesson = WritingLesson(hardware.place(writer), hardware.place(critic), hardware)
         self._fields, self._mismatches = self._aligned(hardware.place(aligner).eval())
         self.row = self._start_near()
 
-    def fit(self, steps: int | None, progress: Callable[[], object]) -> Writer:
+    def fit(self, steps: int | None, progress: Callable[[], object]) -> CompactWriter:
         """The writer, whose style `row` is now the hand. With no `steps`, a slow machine takes fewer than usual."""
         lesson, writer = self._lesson, self._lesson.writer
         parts: dict[str, list[torch.nn.Parameter]] = {}
         for name, weights in writer.named_parameters():
             parts.setdefault(_part_of(name, weights), []).append(weights)
-        descents = [Descent(own, self._hardware, _RATES[part], betas=(0.5, 0.99)) for part, own in parts.items()]
-        critic = Descent(lesson.critic.parameters(), self._hardware, _CRITIC_RATE, betas=(0.0, 0.99))
+        optimizers = [Optimizer(own, self._hardware, _RATES[part], betas=(0.5, 0.99)) for part, own in parts.items()]
+        critic = Optimizer(lesson.critic.parameters(), self._hardware, _CRITIC_RATE, betas=(0.0, 0.99))
         averaged = copy.deepcopy(writer).requires_grad_(False)
         step, started, spent = 0, monotonic(), 0.0
         while spent < 1:
@@ -71,9 +75,9 @@ class Fitting:
             writer.zero_grad()
             # A person's own joins are part of their hand.
             weighed(losses, WEIGHTS | {"bridging": 0}).backward(inputs=list(writer.parameters()))
-            for descent in descents:
-                descent.scale_rate(min(1, (step + 1) / 10, 2 * (1 - spent)))
-                descent.apply()
+            for optimizer in optimizers:
+                optimizer.scale_rate(min(1, (step + 1) / 10, 2 * (1 - spent)))
+                optimizer.apply()
             critic.step(lesson.critic_loss(real, generated, batch["row"]))
             with torch.no_grad():
                 pull = max(_AVERAGING, 3 / (step + 3))
@@ -105,7 +109,7 @@ class Fitting:
             optimiser = torch.optim.Adam([field.requires_grad_()], 0.03)
             for _ in range(_REFINEMENTS):
                 optimiser.zero_grad()
-                (mismatch_of(aligner.warp(printed, field), real).mean() + 0.6 * bending(field)).backward()
+                alignment_loss(mismatch_of(aligner.warp(printed, field), real), field).backward()
                 optimiser.step()
             fields.append(field.detach())
             mismatches.append(mismatch_of(aligner.warp(printed, fields[-1]), real))

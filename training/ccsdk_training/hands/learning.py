@@ -9,24 +9,24 @@ import numpy as np
 import torch
 from PIL import Image
 
-from ccsdk import source_font
-from ccsdk.backends import open_backend
-from ccsdk.backends.contract import OUTPUT
-from ccsdk.destinations import companion
+from ccsdk.backends import OUTPUT, open_backend
 from ccsdk.errors import InputError
-from ccsdk.files import write_atomically
-from ccsdk.learning import Learnt
-from ccsdk.limits import MAX_STYLE_BYTES
-from ccsdk.machine import usable_cores
-from ccsdk.model_folder import BUNDLE, GeneratorModel, Style, read_models
+from ccsdk.glyph import source_font
+from ccsdk.hands.results import Learnt
+from ccsdk.hands.style_file import StyleFile
+from ccsdk.hands.style_loading import load_style
+from ccsdk.models.folder import BUNDLE, GeneratorModel, Style, read_models
 from ccsdk.output.saving import save_beside
-from ccsdk.style_file import StyleFile
-from ccsdk.style_loading import load_hand
-from ccsdk.writing import Hand, generator_inputs
+from ccsdk.support.destinations import companion
+from ccsdk.support.files import write_atomically
+from ccsdk.support.limits import MAX_STYLE_BYTES
+from ccsdk.support.machine import usable_cores
+from ccsdk.writing.generator import GlyphGenerator, generator_inputs
+from ccsdk.writing.sources import LoadedStyle
 from ccsdk_training.evaluation.sheets import sheet
 from ccsdk_training.hands.fitting import Fitting
-from ccsdk_training.hands.samples import Note, Samples, gather, misreadings
-from ccsdk_training.networks.writer import Writer
+from ccsdk_training.hands.samples import FramesByChar, Note, gather, misreadings
+from ccsdk_training.networks.writer import CompactWriter
 
 _FEWEST, _MOST_LEARNT_FROM, _MOST_KEPT_ASIDE = 8, 600, 8
 _KEPT_BITS = 0xFFF8  # Seven bits of mantissa are as many as it learnt with, and the file packs a fifth smaller.
@@ -64,7 +64,7 @@ def learn_hand(
     while len(content := file.packed()) > MAX_STYLE_BYTES:
         file = replace(file, samples=dict(list(file.samples.items())[: len(file.samples) * 4 // 5]))
         note(f"only {len(file.samples):,} samples fit in the style file")
-    hand = load_hand(content, "the new style", open_backend("cpu", usable_cores()))
+    hand = load_style(content, "the new style", open_backend("cpu", usable_cores()))
     if out.is_file() and (earlier := out.read_bytes()) not in (b"", content):
         write_atomically(kept := companion(out.with_suffix(f".old{out.suffix}")), earlier)
         note(f"kept the earlier {str(out)!r} as {str(kept)!r}")
@@ -74,7 +74,7 @@ def learn_hand(
 
 
 @torch.no_grad()
-def _style_file(name: str, base: GeneratorModel, writer: Writer, row: int, samples: Samples) -> StyleFile:
+def _style_file(name: str, base: GeneratorModel, writer: CompactWriter, row: int, samples: FramesByChar) -> StyleFile:
     weights = {}
     for key, tensor in writer.state_dict().items():
         if tensor.is_floating_point():
@@ -88,6 +88,6 @@ def _style_file(name: str, base: GeneratorModel, writer: Writer, row: int, sampl
     return StyleFile(style, weights, inputs | {OUTPUT: logits}, samples)
 
 
-def _comparison(hand: Hand, chars: list[str], samples: Samples) -> Image.Image:
-    written = hand.writer.write(chars, [hand.vector] * len(chars), [None] * len(chars))
+def _comparison(hand: LoadedStyle, chars: list[str], samples: FramesByChar) -> Image.Image:
+    written = cast(GlyphGenerator, hand.sources[0]).write(chars, [hand.vector] * len(chars), [None] * len(chars))
     return sheet({"real": [samples[char] / 255 for char in chars], "generated": [s.frame() / 255 for s in written]})

@@ -9,21 +9,21 @@ from pathlib import Path
 
 import numpy as np
 
-from ccsdk import source_font
 from ccsdk.backends import open_backend
 from ccsdk.errors import InputError, PictureError
-from ccsdk.hand_sheet import CHARACTERS
-from ccsdk.limits import MAX_SAMPLES
-from ccsdk.machine import usable_cores
+from ccsdk.glyph import source_font
+from ccsdk.hands.style_file import SUFFIX, StyleFile, read_content
+from ccsdk.hands.template import CHARACTERS
 from ccsdk.pictures import View, pictures_in, prepare
 from ccsdk.pictures.documents import Document
-from ccsdk.reading import Reader
-from ccsdk.style_file import SUFFIX, StyleFile, read_content
+from ccsdk.reading.recognizer import ReadingOptions, Recognizer
+from ccsdk.support.limits import MAX_SAMPLES
+from ccsdk.support.machine import usable_cores
 from ccsdk_training.data.labels import bundled_recognizer
 from ccsdk_training.data.sources import FONT_SUFFIXES, examples
 from ccsdk_training.hands.scanning import scan
 
-Samples = dict[str, np.ndarray]
+FramesByChar = dict[str, np.ndarray]
 Note = Callable[[str], object]
 
 _SURE, _NO_CHANCE = 0.6, 0.05
@@ -31,9 +31,9 @@ _MOST_NAMED = 40
 _NAMED = re.compile(r"(?:u\+?|uni)([0-9a-f]{4,5})|(.)(?:[ _-]*\(?\d{1,3}\)?)?", re.IGNORECASE)
 
 
-def gather(inputs: Sequence[Path], note: Note) -> Samples:
+def gather(inputs: Sequence[Path], note: Note) -> FramesByChar:
     """The last sample of each character, the latest first. A bad file is an error, unless it lies in a folder."""
-    samples: Samples = {}
+    samples: FramesByChar = {}
     for path in inputs:
         if not path.exists():
             raise InputError(f"{str(path)!r} does not exist")
@@ -56,15 +56,15 @@ def gather(inputs: Sequence[Path], note: Note) -> Samples:
     return dict(islice(reversed(samples.items()), MAX_SAMPLES))
 
 
-def misreadings(samples: Samples) -> tuple[dict[str, str], str]:
+def misreadings(samples: FramesByChar) -> tuple[dict[str, str], str]:
     """What each sample that reads as another character reads as; and those of them that surely are another."""
     model = bundled_recognizer()
-    reader = Reader(model, open_backend("cpu", usable_cores()).load(model))
+    reader = Recognizer(model, open_backend("cpu", usable_cores()).load(model))
     misread, wrong = {}, ""
     for char in filter(reader.knows, samples):
         chance, best = reader.chances([char], [samples[char]])[0]
         if chance < best:
-            misread[char] = reader.answer(reader.score([View(samples[char], 1, 1)])[0], 1, "written").char
+            misread[char] = reader.answer(reader.score([View(samples[char], 1, 1)])[0], ReadingOptions(1)).char
             in_print, best_in_print = reader.chances([char], [source_font.source(char).frame])[0]
             wrong += char if best > _SURE and chance < _NO_CHANCE and in_print >= best_in_print else ""
     return misread, wrong

@@ -6,7 +6,17 @@ import cv2
 import numpy as np
 
 from ccsdk.errors import PictureError
-from ccsdk.hand_sheet import A_SHEET, BOX, COLUMNS, PAPER, ROWS, Sheet, box_corner, marker_corners, marker_dictionary
+from ccsdk.hands.template import (
+    A_SHEET,
+    BOX,
+    COLUMNS,
+    PAPER,
+    ROWS,
+    Sheet,
+    box_corner,
+    marker_corners,
+    marker_dictionary,
+)
 from ccsdk.pictures.framing import fit
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.pictures.locating import locate

@@ -9,21 +9,19 @@ from functools import partial
 
 from torch import nn
 
-from ccsdk_training.networks.detector import Detector
+from ccsdk_training.networks.detector import CompactDetector
 from ccsdk_training.networks.em6 import DenseNet18, Em6, PaperRecognizer
 from ccsdk_training.networks.rcgan import Translator
-from ccsdk_training.networks.reader import Reader
-from ccsdk_training.networks.writer import Writer
+from ccsdk_training.networks.reader import CompactReader
+from ccsdk_training.networks.writer import CompactWriter
 
 ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
-    "compact-reader": Reader,
+    "compact-reader": CompactReader,
     "em6": partial(PaperRecognizer, Em6, three_way=False),
     "densenet18": partial(PaperRecognizer, DenseNet18, three_way=False),
     "three-way-em6": partial(PaperRecognizer, Em6, three_way=True),
     "three-way-densenet18": partial(PaperRecognizer, DenseNet18, three_way=True),
-    "compact-writer": Writer,
-    "compact-detector": Detector,
+    "compact-writer": CompactWriter,
+    "compact-detector": CompactDetector,
     "rcgan": Translator,
 }
-
-__all__ = ["ARCHITECTURES", "Reader", "Translator", "Writer"]

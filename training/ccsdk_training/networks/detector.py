@@ -2,11 +2,11 @@
 
 from torch import Tensor, nn
 
-from ccsdk.page_reading.detection import CHANNELS
+from ccsdk.reading.page.detection import CHANNELS
 from ccsdk_training.networks.layers import Blocks, double, halve
 
 
-class Detector(nn.Module):
+class CompactDetector(nn.Module):
     """A colour picture to maps at a quarter of its side: where characters' middles are, and their boxes."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from torch.nn import functional
 from ccsdk_training.networks.layers import Blocks, halve
 
 
-class Reader(nn.Module):
+class CompactReader(nn.Module):
     """A picture to one logit for each written form."""
 
     def __init__(self, classes: int, side: int = 96) -> None:

@@ -84,7 +84,7 @@ class Inker(nn.Module):
         return self.head(self.out64(at64 + self.up64(at32), style)).float()
 
 
-class Writer(nn.Module):
+class CompactWriter(nn.Module):
     """A printed glyph, a style vector and a jitter field to ink logits. Warping first keeps every stroke."""
 
     def __init__(self, styles: int) -> None:

@@ -14,6 +14,3 @@ def recipe_for(options: Options) -> type[Recipe]:
     if options.command == "em6":
         return RecognizerRecipe
     return RcGanRecipe if options.preset == "paper" else CompactWriterRecipe
-
-
-__all__ = ["Recipe", "recipe_for"]

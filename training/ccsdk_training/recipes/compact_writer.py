@@ -7,26 +7,32 @@ import numpy as np
 from safetensors.torch import load_file
 from torch import Tensor
 
-from ccsdk.model_folder import GeneratorModel, Model
+from ccsdk.models.folder import GeneratorModel
 from ccsdk_training.checkpoint import inherit, load_aid
-from ccsdk_training.data.dataset import Dataset, Sampler
+from ccsdk_training.data.dataset import Sampler
 from ccsdk_training.data.labels import PADDING, bundled_recognizer, spellings
-from ccsdk_training.descent import Descent
-from ccsdk_training.hardware import Hardware
 from ccsdk_training.networks.aids import Aligner, Critic
-from ccsdk_training.networks.writer import KNOTS, SIDE, Writer
-from ccsdk_training.options import Options
+from ccsdk_training.networks.writer import KNOTS, SIDE, CompactWriter
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.recipes.generator import GeneratorRecipe
 from ccsdk_training.recipes.recipe import Batch, Losses, Review, Weights
-from ccsdk_training.recipes.writing_lesson import WEIGHTS, WritingLesson, bending, mismatch_of, sharpened, weighed
+from ccsdk_training.recipes.writing_lesson import (
+    WEIGHTS,
+    WritingLesson,
+    alignment_loss,
+    mismatch_of,
+    sharpened,
+    weighed,
+)
 
 _RARE_CHARACTER, _DENSE_CHARACTER = 0.25, 6
 _LONG_SPELLING = 11
 
 
 class CompactWriterRecipe(GeneratorRecipe):
-    def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
-        super().__init__(options, data, start, hardware)
+    def build(self) -> None:
+        super().build()
+        options, data, hardware = self.options, self.data, self.hardware
         old = cast(GeneratorModel | None, self.starting_model("generator", "compact-writer"))
         self._model = self._describe_model(old)
         rows = self._model.rows
@@ -42,7 +48,7 @@ class CompactWriterRecipe(GeneratorRecipe):
         often = np.where(classes >= 0, 1, _RARE_CHARACTER) * np.where(dense, _DENSE_CHARACTER, 1)
         self._draw_char = Sampler(self.char_is_seen * often)
 
-        self._writer, self._aligner, self._critic = Writer(len(rows)), Aligner(), Critic(len(rows))
+        self._writer, self._aligner, self._critic = CompactWriter(len(rows)), Aligner(), Critic(len(rows))
         if old:
             weights, kept = load_file(old.path("weights")), [n if n < len(old.rows) else -1 for n in range(len(rows))]
             self._writer.styles.weight.data[:] = weights["styles.weight"].float().mean(0)  # For a new style.
@@ -52,12 +58,12 @@ class CompactWriterRecipe(GeneratorRecipe):
         self.hold(self._writer, aligner=self._aligner, critic=self._critic)
         self._lesson = WritingLesson(self._writer, self._critic, hardware)
         rate = options.learning_rate
-        self.descents = {
-            "aligner": Descent(self._aligner.parameters(), hardware, rate, decay=0.01),
-            "writer": Descent(
+        self.optimizers = {
+            "aligner": Optimizer(self._aligner.parameters(), hardware, rate, decay=0.01),
+            "writer": Optimizer(
                 self._writer.parameters(), hardware, rate, betas=(0.5, 0.99), decay=0.01, clip=5, muon=True
             ),
-            "critic": Descent(self._critic.parameters(), hardware, rate, betas=(0.0, 0.99)),
+            "critic": Optimizer(self._critic.parameters(), hardware, rate, betas=(0.0, 0.99)),
         }
 
     def _describe_model(self, old: GeneratorModel | None) -> GeneratorModel:
@@ -100,19 +106,19 @@ class CompactWriterRecipe(GeneratorRecipe):
         paired = 2 * len(real) // 3
         field, mismatch = self._train_aligner(batch["printed"][:paired], real[:paired])
         generated, losses = self._lesson.writer_losses(batch, real[:paired], field, mismatch)
-        self.descents["writer"].step(weighed(losses, WEIGHTS | {"radical": self.options.radical_weight}))
-        self.descents["critic"].step(criticism := self._lesson.critic_loss(real, generated, batch["row"]))
+        self.optimizers["writer"].step(weighed(losses, WEIGHTS | {"radical": self.options.radical_weight}))
+        self.optimizers["critic"].step(criticism := self._lesson.critic_loss(real, generated, batch["row"]))
         return losses | {"alignment": mismatch.mean(), "critic": criticism}
 
     def _train_aligner(self, printed: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         with self.hardware.fast_precision():
             field = self._aligner(printed, real)
         mismatch = mismatch_of(self._aligner.warp(printed, field), real)
-        self.descents["aligner"].step(mismatch.mean() + 0.6 * bending(field))
+        self.optimizers["aligner"].step(alignment_loss(mismatch, field))
         return field.detach(), mismatch.detach()
 
     def write(self, printed: Tensor, style: str) -> Tensor:
-        writer = cast(Writer, self.networks["averaged"])
+        writer = cast(CompactWriter, self.networks["averaged"])
         vectors = writer.styles.weight[self._model.rows.index(style)].expand(len(printed), -1)
         return writer(printed, vectors, printed.new_zeros(len(printed), 2, KNOTS, KNOTS)).sigmoid()
 

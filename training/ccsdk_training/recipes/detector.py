@@ -9,36 +9,34 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch.nn import functional
 
-from ccsdk.model_folder import DetectorModel, Model
-from ccsdk.page_reading import context
-from ccsdk.page_reading.detection import CHANNELS, SIZES, STRIDE, TILE, tile_input
+from ccsdk.models.folder import DetectorModel
+from ccsdk.reading.page import context
+from ccsdk.reading.page.detection import CHANNELS, SIZES, STRIDE, TILE, tile_input
 from ccsdk_training.checkpoint import inherit
 from ccsdk_training.data.composing import ComposedPage, Glyphs, compose
-from ccsdk_training.data.dataset import Dataset, Sampler
+from ccsdk_training.data.dataset import Sampler
 from ccsdk_training.data.labels import fold
-from ccsdk_training.descent import Descent
-from ccsdk_training.hardware import Hardware
-from ccsdk_training.networks.detector import Detector
-from ccsdk_training.options import Options
+from ccsdk_training.networks.detector import CompactDetector
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.recipes.recipe import Batch, Losses, Recipe, Review, Weights
 
 _SMALLEST_SPREAD = 0.55  # Of a character's middle, in cells of the maps.
 
 
 class DetectorRecipe(Recipe):
-    def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
-        super().__init__(options, data, start, hardware)
+    def build(self) -> None:
+        options, data, hardware = self.options, self.data, self.hardware
         # Text is full of 一, 二 and 之, which are also the hardest to find.
         labels, label_of = np.unique(data.labels, return_inverse=True)
         often = np.exp([0.4 * context.frequency(fold(label)) for label in labels.tolist()])
         often[np.isin(labels, list("一二三之人川小八心以不上下也了"))] *= 8
         self._draw = Sampler(data.with_shares(often[label_of] * (data.parts != "test")))
-        network = Detector()
+        network = CompactDetector()
         if old := self.starting_model("detector", "compact-detector"):
             inherit(network, load_file(old.path("weights")))
         self.hold(network)
-        self.descents = {
-            "detector": Descent(
+        self.optimizers = {
+            "detector": Optimizer(
                 self.networks["trained"].parameters(), hardware, options.learning_rate, decay=0.03, clip=10, muon=True
             )
         }
@@ -66,7 +64,7 @@ class DetectorRecipe(Recipe):
             "box": ((maps[:, 1:5] - target[:, 1:5]).abs().sum(1) * share).sum() / count,
             "polarity": (polarity * share).sum() / count,
         }
-        self.descents["detector"].step(losses["middle"] + 2 * losses["box"] + 0.2 * losses["polarity"])
+        self.optimizers["detector"].step(losses["middle"] + 2 * losses["box"] + 0.2 * losses["polarity"])
         return losses
 
     def review(self) -> Review:

@@ -8,24 +8,22 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ccsdk import source_font
 from ccsdk.errors import InputError
-from ccsdk.model_folder import Model, Style
+from ccsdk.glyph import source_font
+from ccsdk.models.folder import Style
 from ccsdk_training.data import cache
-from ccsdk_training.data.dataset import Dataset
 from ccsdk_training.data.forms import written_forms
 from ccsdk_training.data.labels import is_unseen, spelling_table
 from ccsdk_training.evaluation.sheets import sheet
-from ccsdk_training.hardware import FrameStore, Hardware
-from ccsdk_training.options import Options
+from ccsdk_training.hardware import FrameStore
 from ccsdk_training.recipes.recipe import Recipe
 
 _SHEET_COLUMNS, _SHEET_STYLES = 12, 6
 
 
 class GeneratorRecipe(Recipe):
-    def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
-        super().__init__(options, data, start, hardware)
+    def build(self) -> None:
+        data, hardware = self.data, self.hardware
         self.chars = source_font.han_characters()
         """All that can be printed. Characters go by their position here."""
         position = {char: index for index, char in enumerate(self.chars)}

@@ -10,17 +10,15 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import spectral_norm
 
 from ccsdk.errors import InputError
-from ccsdk.model_folder import GeneratorModel, Model, PrinterModel, Style
+from ccsdk.models.folder import GeneratorModel, PrinterModel, Style
 from ccsdk_training.augment import resize
 from ccsdk_training.checkpoint import Tensors, inherit, load_aid, load_network
-from ccsdk_training.data.dataset import Dataset, Sampler
+from ccsdk_training.data.dataset import Sampler
 from ccsdk_training.data.labels import tokens
-from ccsdk_training.descent import Descent
-from ccsdk_training.hardware import Hardware
 from ccsdk_training.networks.radicals import RadicalDecoder
 from ccsdk_training.networks.rcgan import Classifier, Encoder, Generator
 from ccsdk_training.networks.writer import KNOTS
-from ccsdk_training.options import Options
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.recipes.generator import GeneratorRecipe
 from ccsdk_training.recipes.recipe import Batch, Losses, Review, Weights, least_squares
 
@@ -49,8 +47,9 @@ class Domain(nn.Module):
 
 
 class RcGanRecipe(GeneratorRecipe):
-    def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
-        super().__init__(options, data, start, hardware)
+    def build(self) -> None:
+        super().build()
+        options, data, hardware = self.options, self.data, self.hardware
         if len(self.style_names) > 1:
             styles = ", ".join(self.style_names)
             raise InputError(f"the paper's RC-GAN learns one hand; choose one of {styles} with --data 'PATH#STYLE'")
@@ -66,13 +65,13 @@ class RcGanRecipe(GeneratorRecipe):
                 target.generator.load_state_dict(load_network(old).get_submodule("generator").state_dict())
         self.networks = hardware.place(nn.ModuleDict({"print": self.print, "hand": self.hand}))
 
-        def descent(*parts: str) -> Descent:
+        def optimizer(*parts: str) -> Optimizer:
             weights = (weight for name, weight in self.networks.named_parameters() if name.split(".")[1] in parts)
-            return Descent(weights, hardware, options.learning_rate, betas=(0.5, 0.999), decay=1e-4, decoupled=False)
+            return Optimizer(weights, hardware, options.learning_rate, betas=(0.5, 0.999), decay=1e-4, decoupled=False)
 
-        self.descents = {
-            "discriminators": descent("encoder", "classifier"),
-            "generators": descent("generator", "radicals"),
+        self.optimizers = {
+            "discriminators": optimizer("encoder", "classifier"),
+            "generators": optimizer("generator", "radicals"),
         }
 
     def rate_factor(self, step: int, progress: float) -> float:
@@ -101,7 +100,7 @@ class RcGanRecipe(GeneratorRecipe):
                 fake_hand, fake_print = self.hand.draw(print_maps), self.print.draw(hand_maps)
             of_fakes = self.hand.judge(fake_hand)[0] + self.print.judge(fake_print)[0]
         loss = least_squares(of_print + of_hand, 1) + least_squares(of_fakes, 0)
-        self.descents["discriminators"].step(loss)
+        self.optimizers["discriminators"].step(loss)
         return {"discriminator": loss}
 
     def train_generators(self, batch: Batch) -> Losses:
@@ -111,7 +110,7 @@ class RcGanRecipe(GeneratorRecipe):
             back = self._translate(self.hand, self.print, self._real(batch["hand"]), batch["hand_char"])
         losses = {name: there[name] + back[name] for name in there}
         weights = _WEIGHTS | {"radical": self.options.radical_weight}
-        self.descents["generators"].step(torch.stack([weights[name] * loss for name, loss in losses.items()]).sum())
+        self.optimizers["generators"].step(torch.stack([weights[name] * loss for name, loss in losses.items()]).sum())
         return losses
 
     def _translate(self, source: Domain, target: Domain, real: Tensor, chars: Tensor) -> Losses:

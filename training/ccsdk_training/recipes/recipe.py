@@ -10,11 +10,11 @@ from PIL import Image
 from torch import Tensor, nn
 
 from ccsdk.errors import InputError
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
 from ccsdk_training.checkpoint import Tensors
 from ccsdk_training.data.dataset import Dataset
-from ccsdk_training.descent import Descent
 from ccsdk_training.hardware import FrameStore, Hardware
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.options import Options
 
 Batch = dict[str, Tensor]
@@ -38,10 +38,10 @@ class Review(NamedTuple):
 
 
 class Recipe(ABC):
-    """`networks` and `descents` hold all of a run's state. Its randomness comes from the step's number alone."""
+    """`networks` and `optimizers` hold all of a run's state. Its randomness comes from the step's number alone."""
 
     networks: nn.ModuleDict
-    descents: dict[str, Descent]
+    optimizers: dict[str, Optimizer]
     averaging = 0.004
     """How far `networks["averaged"]`, if there is one, moves towards `networks["trained"]` at each step."""
     progress = 0.0
@@ -52,6 +52,11 @@ class Recipe(ABC):
         self.options, self.data, self.hardware = options, data, hardware
         self._start = start
         self._frames = FrameStore(data.files, hardware)
+        self.build()
+
+    @abstractmethod
+    def build(self) -> None:
+        """Makes the networks, their optimisers, and what draws the batches."""
 
     @abstractmethod
     def batch(self, random: np.random.Generator) -> Batch:

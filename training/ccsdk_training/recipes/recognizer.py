@@ -11,20 +11,19 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from ccsdk.model_folder import Model, RecognizerModel
+from ccsdk.models.folder import RecognizerModel
 from ccsdk_training import augment
 from ccsdk_training.checkpoint import inherit, load_aid
 from ccsdk_training.data import cache
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import PADDING, fold, spelling_table, tokens
 from ccsdk_training.data.recombining import recombined
-from ccsdk_training.descent import Descent
 from ccsdk_training.evaluation.calibration import GroupedLogits
 from ccsdk_training.evaluation.sheets import sheet
-from ccsdk_training.hardware import FrameStore, Hardware
-from ccsdk_training.networks import ARCHITECTURES, Reader
+from ccsdk_training.hardware import FrameStore
+from ccsdk_training.networks import ARCHITECTURES, CompactReader
 from ccsdk_training.networks.radicals import RadicalDecoder
-from ccsdk_training.options import Options
+from ccsdk_training.optimizer import Optimizer
 from ccsdk_training.recipes.recipe import Batch, Losses, Recipe, Review, Weights
 
 _SMOOTHING = 0.1
@@ -33,8 +32,8 @@ _MOST_VALIDATED = 1500
 
 
 class RecognizerRecipe(Recipe):
-    def __init__(self, options: Options, data: Dataset, start: dict[str, Model], hardware: Hardware) -> None:
-        super().__init__(options, data, start, hardware)
+    def build(self) -> None:
+        options, data, hardware = self.options, self.data, self.hardware
         self._compact = options.preset == "compact"
         architecture = "compact-reader" if self._compact else options.preset
         old = cast(RecognizerModel | None, self.starting_model("recognizer", architecture))
@@ -76,8 +75,8 @@ class RecognizerRecipe(Recipe):
             inherit(decoder, load_aid(old, "decoder"))
         self._spells = self._compact and options.radical_weight > 0
         self.hold(network, **({"decoder": decoder} if self._spells else {}))
-        self.descents = {
-            "recognizer": Descent(
+        self.optimizers = {
+            "recognizer": Optimizer(
                 self.networks.parameters(), hardware, options.learning_rate, decay=0.08, clip=5, muon=self._compact
             )
         }
@@ -123,7 +122,7 @@ class RecognizerRecipe(Recipe):
                 likelihood = self.networks["decoder"](maps[-1][:spelt], spelling)
             losses["radical"] = likelihood.sum() / (spelling != PADDING).sum().clamp(min=1)
             total = total + self.options.radical_weight * losses["radical"]
-        self.descents["recognizer"].step(total)
+        self.optimizers["recognizer"].step(total)
         return losses
 
     def _side(self) -> int:
@@ -133,7 +132,7 @@ class RecognizerRecipe(Recipe):
 
     def _read(self, network: nn.Module, images: Tensor) -> tuple[Tensor, list[Tensor]]:
         with self.hardware.fast_precision():
-            if isinstance(network, Reader):
+            if isinstance(network, CompactReader):
                 return network.read(images, smaller=images.shape[-1] < self.options.side)
             return network(images), []
 

@@ -20,7 +20,7 @@ from ccsdk_training.data.labels import PADDING
 from ccsdk_training.hardware import Hardware
 from ccsdk_training.judge import Judge
 from ccsdk_training.networks.aids import Critic
-from ccsdk_training.networks.writer import KNOTS, Writer
+from ccsdk_training.networks.writer import KNOTS, CompactWriter
 from ccsdk_training.recipes.flaws import bridging, clogging, wobble
 from ccsdk_training.recipes.recipe import Batch, Losses, least_squares
 
@@ -39,7 +39,7 @@ WEIGHTS = {
 
 
 class WritingLesson:
-    def __init__(self, writer: Writer, critic: Critic, hardware: Hardware) -> None:
+    def __init__(self, writer: CompactWriter, critic: Critic, hardware: Hardware) -> None:
         self.writer, self.critic, self.judge, self._hardware = writer, critic, hardware.place(Judge()), hardware
 
     def writer_losses(self, batch: Batch, real: Tensor, field: Tensor, mismatch: Tensor) -> tuple[Tensor, Losses]:
@@ -108,6 +108,10 @@ def sharpened(glyphs: Tensor) -> Tensor:
     """Doubles the contrast of a blurred scan, or the writer would learn the blur as part of the style."""
     blurred = glyphs.diff().abs().amax((2, 3), keepdim=True) < 0.7
     return torch.where(blurred, (2 * glyphs - 0.44).clamp(0, 1), glyphs)
+
+
+def alignment_loss(mismatch: Tensor, field: Tensor) -> Tensor:
+    return mismatch.mean() + 0.6 * bending(field)
 
 
 def mismatch_of(one: Tensor, other: Tensor) -> Tensor:

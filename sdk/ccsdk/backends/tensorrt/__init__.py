@@ -10,10 +10,10 @@ from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot
 from ccsdk.backends.gpu_lock import on_gpu
 from ccsdk.backends.tensorrt import cache
 from ccsdk.backends.tensorrt.library import TensorRt
-from ccsdk.cache import keep_in_cache, read_cached
 from ccsdk.errors import BackendError
-from ccsdk.extras import install_hint
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
+from ccsdk.support.cache import keep_in_cache, read_cached
+from ccsdk.support.extras import install_hint
 
 _log = logging.getLogger("ccsdk")
 

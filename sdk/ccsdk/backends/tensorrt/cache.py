@@ -4,8 +4,8 @@ import hashlib
 import platform
 from pathlib import Path
 
-from ccsdk.cache import cache_folder
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
+from ccsdk.support.cache import cache_folder
 
 
 def path_for(model: Model, engine_role: str) -> Path:

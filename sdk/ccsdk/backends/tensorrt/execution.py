@@ -11,7 +11,7 @@ from ccsdk.backends.contract import OUTPUT, Arrays
 from ccsdk.backends.fixed_batches import Slot
 from ccsdk.backends.tensorrt import cudart
 from ccsdk.backends.tensorrt.library import TensorRt
-from ccsdk.cache import keep_in_cache, read_cached
+from ccsdk.support.cache import keep_in_cache, read_cached
 
 
 class Scratch:

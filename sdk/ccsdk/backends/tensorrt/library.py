@@ -11,8 +11,8 @@ from typing import Any
 
 from ccsdk.backends.fixed_batches import SIZES
 from ccsdk.errors import BackendError
-from ccsdk.extras import install_hint
-from ccsdk.model_folder import Model
+from ccsdk.models.folder import Model
+from ccsdk.support.extras import install_hint
 
 RTX = "tensorrt_rtx"
 

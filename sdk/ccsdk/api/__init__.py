@@ -1,0 +1,1 @@
+"""The calls: a request for each, and the engine that runs them."""

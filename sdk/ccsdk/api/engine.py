@@ -1,0 +1,41 @@
+"""`Engine`: the calls, run in this process."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from ccsdk.api.calls import Calls
+from ccsdk.api.loaded_models import LoadedModels
+from ccsdk.api.pipeline import Pipeline
+from ccsdk.api.scheduler import ThreadScheduler
+from ccsdk.support.forking import delays_fork, stepwise
+
+
+class Engine(Calls):
+    """Writes and reads calligraphy. One Engine can be shared by any number of threads.
+
+    Args:
+        model_dir: A folder made by `export-onnx` or `export-trt`. A model that it lacks comes from the bundle.
+        backend: `cpu`, `cuda`, `tensorrt` or `torchscript`, which run or raise; or `auto`, the fastest that works.
+        threads: How many CPU cores to use. By default all that the process may use, up to 8.
+    """
+
+    @delays_fork
+    def __init__(
+        self, model_dir: str | os.PathLike[str] | None = None, backend: str = "auto", threads: int | None = None
+    ) -> None:
+        self._models = LoadedModels(model_dir, backend, threads)
+        self._pipeline = Pipeline(self._models, ThreadScheduler(self._models.backend.threads))
+
+    @property
+    def backend(self) -> str:
+        """The name of the back end in use."""
+        return self._models.backend.name
+
+    @property
+    def device(self) -> str:
+        """What the networks run on, in words."""
+        return self._models.backend.device
+
+    def run(self, request: Any) -> Iterator[Any]:
+        return stepwise(self._pipeline.run(request))

@@ -1,0 +1,42 @@
+"""Results, as the commands print them."""
+
+import json
+import sys
+from pathlib import Path
+
+from ccsdk.api.engine import Engine
+from ccsdk.api.requests import FontRequest, WriteRequest
+from ccsdk.errors import PictureError
+from ccsdk.glyph.report import Report
+from ccsdk.output.saving import save_files
+from ccsdk.support.terminal import printable, progress_bar
+
+
+def json_line(record: dict[str, object], first: bool, last: bool) -> str:
+    """A line of a JSON list that is printed as it is made."""
+    return f"{'[' if first else ' '}{json.dumps(record, ensure_ascii=False)}{']' if last else ','}"
+
+
+def named_fault(path: Path, error: PictureError) -> PictureError:
+    return PictureError(f"{str(path)!r}: the folder holds no pictures") if path.is_dir() else error
+
+
+def show_report(report: Report) -> None:
+    """The files on standard output, and what a user should know of their glyphs on standard error."""
+    for path in report.files:
+        print(printable(str(path)))
+    for chars, finding, most in (
+        (report.redrawn, "redrawn closer to print", 20),
+        (report.unchecked, "too rare to check", 20),
+        (report.ambiguous, "converted by a close choice", None),
+        (report.doubtful, "doubtful, so look at them", None),
+    ):
+        if chars:
+            print(f"ccsdk: {len(chars):,} {finding}: {chars[:most]}{'…' * (chars[:most] != chars)}", file=sys.stderr)
+
+
+def save_with_progress(engine: Engine, request: WriteRequest | FontRequest, unit: str) -> None:
+    with progress_bar(len(request.job), unit) as bar:
+        request.progress = bar.update
+        report = save_files(engine.run(request), request.out)
+    show_report(report)

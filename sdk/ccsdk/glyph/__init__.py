@@ -1,0 +1,1 @@
+"""One glyph, whoever drew it: the source font, shapes, ink and outlines."""

@@ -1,0 +1,134 @@
+"""A glyph before it has a size: a field whose zero contour is its outline, and where that lies in its cell."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ccsdk.glyph import inking, source_font, tracing
+from ccsdk.pictures.framing import FRAME, GLYPH, Box, fit
+
+EM = 0.88
+"""Of a cell. The rest keeps neighbours apart, and leaves room for a flourish."""
+PRINTED_WEIGHT = 0.058
+"""The mean width of the source font's strokes, in ems."""
+
+_PRINT_EM = 320
+_LARGEST_ZOOM = 2.75  # Past this, the field shows ripples that its traced curves do not have.
+_SMALLEST = 0.8
+_BORDER = 12  # Room for a stroke to thicken.
+_THINNEST, _THICKEST = 0.65, 1.35  # Beyond these, hairlines break or counters fill.
+
+
+class Glyph(NamedTuple):
+    """Ink, 255 on 0. `x` and `y` place its corner, in pixels from the middle of its cell."""
+
+    ink: np.ndarray
+    x: float
+    y: float
+
+    def within(self, width: int, height: int) -> "Glyph":
+        """The glyph, shrunk if it is larger than this. Nothing is ever clipped."""
+        scale = min(height / self.ink.shape[0], width / self.ink.shape[1])
+        if scale >= 1:
+            return self
+        size = [max(1, int(side * scale)) for side in self.ink.shape[::-1]]
+        return Glyph(cv2.resize(self.ink, size, interpolation=cv2.INTER_AREA), self.x * scale, self.y * scale)
+
+
+class Shape(NamedTuple):
+    field: np.ndarray
+    """Square, and above 0 where there is ink."""
+    x: float
+    y: float
+    """The field's middle, in ems from the cell's."""
+    side: float
+    """In ems."""
+
+    @classmethod
+    def framed(cls, logits: np.ndarray, source: source_font.SourceGlyph) -> "Shape":
+        """The network makes every glyph fill its frame; the source says how large it really is, and where."""
+        return cls(inking.smooth(logits), source.x, source.y, source.extent * FRAME / GLYPH)
+
+    @classmethod
+    def of_sample(cls, frame: np.ndarray, source: source_font.SourceGlyph) -> "Shape":
+        return cls.framed((frame - np.float32(127.5)) / 32, source)
+
+    @property
+    def weight(self) -> float:
+        """The mean width of its strokes, in ems."""
+        return stroke_width(self.field > 0) * self.side / len(self.field)
+
+    def frame(self) -> np.ndarray:
+        """As the recogniser takes it."""
+        return fit(inking.ink(self.field, len(self.field)))
+
+    def turned(self) -> "Shape":
+        """A quarter turn clockwise, as Latin lies in a column."""
+        return Shape(cv2.rotate(self.field, cv2.ROTATE_90_CLOCKWISE), -self.y, self.x, self.side)
+
+    def evened(self, weight: float) -> "Shape":
+        """Smaller, if its strokes are heavier than `weight`: a hand writes 上 or 日 smaller than print does."""
+        return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / (self.weight or weight)) ** 0.6)))
+
+    def thickened(self, factor: float) -> "Shape":
+        mask = inking.ink(self.field, 2 * len(self.field)) > 127
+        return _from_mask(mask, self.x, self.y, len(mask) / self.side, factor)
+
+    def outline(self) -> tracing.Outline:
+        """In ems from the cell's middle."""
+        return [points * self.side + complex(self.x, self.y) for points in tracing.trace(self.field)]
+
+    def inked(self, cell: float) -> Glyph:
+        """For a cell of so many pixels."""
+        em = EM * cell
+        side = max(1, round(self.side * em))
+        large = side > _LARGEST_ZOOM * len(self.field)
+        ink = tracing.filled(tracing.trace(self.field), side) if large else inking.ink(self.field, side)
+        box = Box(*cv2.boundingRect(ink))
+        box = box if box.extent else Box(0, 0, 1, 1)
+        return Glyph(box.cut(ink), self.x * em + box.x - side / 2, self.y * em + box.y - side / 2)
+
+
+class _Kept(Shape):
+    """One that is used again and again, as every font's Latin is, and so is traced once."""
+
+    @cached_property
+    def _outline(self) -> tracing.Outline:
+        return super().outline()
+
+    def outline(self) -> tracing.Outline:
+        return self._outline
+
+
+@lru_cache(maxsize=512)
+def printed(char: str, weight: float = PRINTED_WEIGHT) -> Shape:
+    """A character from the source font, with its strokes brought towards `weight`."""
+    ink, left, top = source_font.printed(char, _PRINT_EM)
+    x, y = (left + ink.shape[1] / 2) / _PRINT_EM, (top + ink.shape[0] / 2) / _PRINT_EM
+    return _Kept(*_from_mask(ink > 127, x, y, _PRINT_EM, weight / PRINTED_WEIGHT))
+
+
+def _from_mask(mask: np.ndarray, x: float, y: float, em: float, thickening: float) -> Shape:
+    """`mask` has twice the field's detail. `x` and `y` place its middle."""
+    side = 2 * (max(mask.shape) // 2 + _BORDER)
+    ink = np.pad(mask.view(np.uint8), _BORDER - 1)
+    off_edge = cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) == ink
+    distance = np.minimum(cv2.distanceTransform(off_edge.view(np.uint8), cv2.DIST_L2, 5), _BORDER)
+    growth = (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(stroke_width(mask), PRINTED_WEIGHT * em) / 2
+    depth = np.full((side, side), -_BORDER, np.float32)
+    place = Box((side - ink.shape[1]) // 2, (side - ink.shape[0]) // 2, *ink.shape[::-1])
+    # Distances are to the middles of the outermost pixels of ink, half a pixel inside the outline.
+    place.cut(depth)[:] = np.where(ink, distance, -distance) + (0.5 + growth)
+    return Shape(inking.from_depth(cv2.resize(depth / 2, None, fx=0.5, fy=0.5)), x, y, side / em)
+
+
+def stroke_width(mask: np.ndarray) -> float:
+    return 2 * int(np.count_nonzero(mask)) / edge_length(mask)
+
+
+def edge_length(mask: np.ndarray) -> float:
+    """At least 1, so that it can divide."""
+    outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return sum(cv2.arcLength(line, True) for line in outlines) or 1

@@ -1,0 +1,81 @@
+"""The styles that an engine can write in: its model's by name, and style files by path."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ccsdk.backends import Backend
+from ccsdk.errors import StyleError
+from ccsdk.hands.style_file import is_style_path, read_content, read_samples, version_of
+from ccsdk.hands.style_loading import load_style
+from ccsdk.models.folder import GeneratorModel, samples_role
+from ccsdk.writing.sources import GlyphSource, LoadedStyle, SampleSource
+
+StyleChoice = str | os.PathLike[str] | LoadedStyle | None
+DEFAULT_STYLE = "pen_kai"
+
+_MOST_HELD = 8
+
+
+class StyleCatalog:
+    def __init__(self, model: GeneratorModel, generator: Callable[[], GlyphSource], backend: Backend) -> None:
+        self._model, self._generator, self._backend = model, generator, backend
+        self.offered = list(model.styles)
+        self._named: dict[str, LoadedStyle] = {}
+        self._held: dict[Hashable, LoadedStyle] = {}
+        self._changing, self._loading = threading.Lock(), threading.Lock()
+
+    def load(self, style: StyleChoice, suited: str | None = None) -> LoadedStyle:
+        """With no style, the `suited` one if the model has that, or else its default."""
+        if isinstance(style, LoadedStyle):
+            return style
+        if is_style_path(style):
+            return self.held(key := version_of(style)) or self.hold(key, partial(self._from_file, style))
+        if style is None:
+            names = [known.name for known in self._model.styles]
+            style = next(name for name in (suited, DEFAULT_STYLE, *names) if name in names)
+        return self.named(style)
+
+    def named(self, name: object) -> LoadedStyle:
+        """It is never taken for a path."""
+        if not (about := next((known for known in self.offered if known.name == name), None)):
+            raise StyleError(f"unknown style {name!r:.80}; choose from {', '.join(s.name for s in self.offered)}")
+        if about.name not in self._named:
+            sources = [self._source(kind, about.name) for kind in self._model.sources.get(about.name, ["generator"])]
+            self._named[about.name] = LoadedStyle(
+                about, sources, self._model.style_table[self._model.row_of(about.name)]
+            )
+        return self._named[about.name]
+
+    def offer(self, path: Path) -> None:
+        """Adds a style file, under its own name."""
+        if any(known.name == path.stem for known in self.offered):
+            raise StyleError(f"{str(path)!r}: there is already a style named {path.stem!r}; rename the file")
+        self._named[path.stem] = style = self._from_file(path)
+        self.offered.append(replace(style.about, name=path.stem))
+
+    def held(self, key: Hashable) -> LoadedStyle | None:
+        """A style file, if it is among those that were used last."""
+        with self._changing:
+            if key in self._held:
+                self._held[key] = self._held.pop(key)
+            return self._held.get(key)
+
+    def hold(self, key: Hashable, load: Callable[[], LoadedStyle]) -> LoadedStyle:
+        """They load one at a time, and hold up none that is loaded."""
+        with self._loading:
+            style = self.held(key) or load()
+            with self._changing:
+                self._held = dict(list((self._held | {key: style}).items())[-_MOST_HELD:])
+        return style
+
+    def _from_file(self, path: str | os.PathLike[str]) -> LoadedStyle:
+        return load_style(read_content(path), repr(os.fspath(path)), self._backend)
+
+    def _source(self, kind: str, style: str) -> GlyphSource:
+        if kind == "samples":
+            return SampleSource(read_samples(self._model.path(samples_role(style))))
+        return self._generator()

@@ -1,0 +1,1 @@
+"""Model folders, and how closely a network has to match its checkpoint."""

@@ -1,0 +1,1 @@
+"""Pictures to characters: one at a time here, and whole pages in `page`."""

@@ -1,0 +1,73 @@
+"""Cuts a character out of its page, without its neighbours' strokes, and frames it for the recogniser."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ccsdk.pictures.framing import Box, fit, ink_box
+from ccsdk.pictures.ink import one_channel
+from ccsdk.reading.page.detection import Pyramid
+
+_DETAIL = 64  # The least pixels across a character, if the picture has them.
+_SURROUNDINGS, _WIDEST_STROKE, _DUST = 0.22, 0.6, 0.03  # Of a character's size.
+_FAINTEST = 10  # Grey levels.
+
+
+class CropSettings(NamedTuple):
+    grace: float
+    """How far outside its box a character may reach, as a share of its size."""
+    floor: float
+    """The share of the pen's darkness below which all is paper."""
+
+
+USUAL, OTHERS = CropSettings(0.01, 0.2), (CropSettings(-0.04, 0.4), CropSettings(0.06, 0.05))
+
+
+def cut(pyramid: Pyramid, box: np.ndarray, light_ink: bool, settings: CropSettings = USUAL) -> np.ndarray | None:
+    """None if there is no ink there."""
+    pixels, reduction = pyramid.level(_DETAIL / max(box[2:] - box[:2]))
+    box = box / reduction
+    size = max(box[2:] - box[:2])
+    left, top, right, bottom = (box + _SURROUNDINGS * size * np.array([-1, -1, 1, 1])).clip(0).astype(int)
+    crop = pixels[top : bottom + 1, left : right + 1]
+    x1, y1, x2, y2 = (
+        np.rint(box - (left, top, left, top) + settings.grace * size * np.array([-1, -1, 1, 1])).clip(0).astype(int)
+    )
+    inner = Box(x1, y1, x2 - x1, y2 - y1)
+    if (
+        min(inner.cut(crop).shape[:2]) < 2
+        or (ink := _ink(~crop if light_ink else crop, inner, size, settings.floor)) is None
+    ):
+        return None
+    own = _own_ink(ink, inner, size)
+    place = ink_box(own)
+    return fit(own, place) if place.extent > 0.3 * size else None
+
+
+def _ink(dark: np.ndarray, box: Box, size: float, floor: float) -> np.ndarray | None:
+    """How far each pixel is from the paper round it, towards the colour of the strokes in the box."""
+    step = 1 + int(size > _DETAIL)  # Paper changes slowly, and closing costs the cube of the size.
+    kernel = np.ones((int(_WIDEST_STROKE * size / step) | 1,) * 2, np.uint8)
+    around = cv2.resize(cv2.morphologyEx(dark[::step, ::step], cv2.MORPH_CLOSE, kernel), dark.shape[1::-1])
+    depth = one_channel(cv2.subtract(around, dark))
+    levels = box.cut(depth)
+    split = cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]
+    below = np.bincount(levels.ravel(), minlength=256).cumsum()
+    paper, pen = below.searchsorted([below[int(split)] / 2, below[int(split)] + 0.65 * (below[-1] - below[int(split)])])
+    if pen - paper < _FAINTEST:
+        return None
+    low = paper + floor * (pen - paper)
+    return cv2.addWeighted(depth, 255 / (pen - low), depth, 0, -255 * low / (pen - low))
+
+
+def _own_ink(ink: np.ndarray, box: Box, size: float) -> np.ndarray:
+    """A mark nearly all in the box stays whole, one that only pokes in goes, and the rest are cut at its edge."""
+    solid = ink > 127
+    count, marks = cv2.connectedComponents(solid.view(np.uint8))
+    areas, within = (np.bincount(them, minlength=count) for them in (marks[solid], box.cut(marks)[box.cut(solid)]))
+    share, minor = within / np.maximum(areas, 1), within < 0.1 * within.sum()
+    foreign = (minor & (share < 0.4)) | (within < (_DUST * size) ** 2)
+    kept = np.take((share > 0.88) & ~foreign, marks.astype(np.intp))
+    box.cut(kept)[:] = np.take(~foreign, box.cut(marks))
+    return ink * cv2.dilate(kept.view(np.uint8), np.ones((3, 3), np.uint8))

@@ -1,0 +1,1 @@
+"""What every layer needs: files, limits, options, threads, forms and the terminal."""

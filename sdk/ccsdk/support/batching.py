@@ -1,0 +1,40 @@
+"""Runs a long job in batches, on several threads, in order, and in flat memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+from ccsdk.support import forking
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_batches(
+    work: Callable[[Sequence[Item]], list[Result]], items: Iterable[Item], size: int, threads: int
+) -> Iterator[Result]:
+    """Yields `work`'s results item by item, never more than a batch for each thread ahead of the caller."""
+    rest = iter(items)
+    batches, work = iter(lambda: list(islice(rest, size)), []), forking.delays_fork(work)
+    opening = list(islice(batches, 2 if threads > 1 else 0))
+    if len(opening) < 2:
+        for batch in chain(opening, batches):
+            with forking.working(False):  # A fork that is waiting goes first.
+                results = work(batch)
+            yield from results
+        return
+
+    pool = ThreadPoolExecutor(threads, "ccsdk")
+    try:
+        running: deque[Future[list[Result]]] = deque()
+        for batch in chain(opening, batches):
+            running.append(pool.submit(work, batch))
+            if len(running) > threads:
+                yield from forking.result_of(running.popleft())
+        while running:
+            yield from forking.result_of(running.popleft())
+    finally:
+        with forking.working(False):
+            pool.shutdown(cancel_futures=True)

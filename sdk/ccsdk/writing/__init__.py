@@ -1,0 +1,1 @@
+"""Characters to glyphs: their sources, the pen, and proofreading."""
