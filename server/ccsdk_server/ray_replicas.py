@@ -64,9 +64,8 @@ class Replicas:
 
     def __init__(self, handle: Any) -> None:
         self._unary, self._stream = handle.unary, handle.options(stream=True).stream
-        self._pacer = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=10**5)(
-            Pacer
-        ).remote()
+        actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=10**5)(Pacer)
+        self._pacer = actor.remote()
 
     def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
         answered = False

@@ -1,6 +1,7 @@
 """A client stands in for a local Engine."""
 
 import asyncio
+import hashlib
 import io
 import json
 import random
@@ -22,10 +23,13 @@ from PIL import Image
 
 import ccsdk
 from ccsdk.api.requests import GenerateRequest
+from ccsdk.backends.torchscript import TorchScriptBackend
 from ccsdk.remote import messages, rpc
 from ccsdk.remote.wire import LIMITS
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk.v1.calligraphy_pb2_grpc import CalligraphyStub
+from ccsdk_server.calls import Call
+from ccsdk_server.service import Service
 from disguises import DISGUISES, encoded
 from helpers import needs, python
 from malformed import malformed_requests, outcome
@@ -89,6 +93,16 @@ def test_a_clients_own_style_is_sent_once(client, engine, server, style_file, mo
     with grpc.insecure_channel(server.address) as channel:
         request = pb.GenerateRequest(text="永", style=str(style_file)).SerializeToString()
         assert "unknown style" in outcome(channel, "Generate", request)[1]
+
+
+def test_a_sent_style_does_not_wait_for_an_engine_to_be_built(engine, style_file, monkeypatch):
+    service, content = Service(None, "torchscript", 2, []), style_file.read_bytes()
+    monkeypatch.setattr(TorchScriptBackend, "loads_slowly", True)
+    monkeypatch.setattr(TorchScriptBackend, "open", lambda *given: pytest.fail("it was loaded on the slow back end"))
+    file = pb.StyleFile(sha256=hashlib.sha256(content).hexdigest(), content=content)
+    request = pb.GenerateRequest(text="山", style_file=file, encoding=pb.ENCODING_RAW, check=False)
+    (image,) = service.Generate(request, Call(lambda: True))
+    assert image.data == engine.generate("山", style_file, check=False).tobytes()
 
 
 def test_an_operators_style_is_offered_by_name(engine, style_file):

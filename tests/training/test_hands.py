@@ -22,8 +22,8 @@ def blank(tmp_path_factory):
     return ccsdk.template(tmp_path_factory.mktemp("sheet") / "a.pdf", "traditional", 150).files[0]
 
 
-def hand(engine, chars):
-    return [prepare(slanted(glyph)) for glyph in engine.glyphs(chars, "kai", check=False)]
+def hand(fixed, chars):
+    return [prepare(slanted(glyph)) for glyph in fixed.glyphs(chars)]
 
 
 @pytest.fixture(scope="module")
@@ -79,9 +79,9 @@ def test_too_little_to_learn_from(engine, tmp_path, name, cause):
     assert not list(tmp_path.glob("a.*"))
 
 
-def test_from_a_photo_to_a_font(engine, blank, written, tmp_path, monkeypatch, capsys):
+def test_from_a_photo_to_a_font(engine, fixed, blank, written, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    random, slip = np.random.default_rng(5), hand(engine, "我")
+    random, slip = np.random.default_rng(5), hand(fixed, "我")
     Path("photo.jpg").write_bytes(photographed(filled(blank, 1, slip + written[1:], random), random, 2, (1800, 2400)))
     assert main(["learn", "photo.jpg", "--steps", "30", "-o", "mine.ccstyle"]) == 0
     out, err = capsys.readouterr()
@@ -95,7 +95,7 @@ def test_from_a_photo_to_a_font(engine, blank, written, tmp_path, monkeypatch, c
         drawn.append(Image.new("L", (240, 240), 255))
         ImageDraw.Draw(drawn[-1]).text((30, 20), char, 0, face)
     assert "".join(result.char for result in engine.recognize(drawn)) == others
-    real, upright = hand(engine, others), engine.glyphs(others, "kai")
+    real, upright = hand(fixed, others), engine.glyphs(others, "kai")
     learnt, nearest = (likeness(list(map(prepare, glyphs)), real)["SSIM"] for glyphs in (drawn, upright))
     assert learnt > nearest + 0.015
 
