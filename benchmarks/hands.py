@@ -19,6 +19,7 @@ from PIL import Image
 import ccsdk
 from ccsdk.glyph.source_font import is_han
 from ccsdk.hands.template import A_SHEET, CHARACTERS
+from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk.pictures import prepare
 from ccsdk_training.data import examples
 from ccsdk_training.data.labels import fold
@@ -31,6 +32,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from photographed import filled, photographed
 
 JUDGED, SHOWN = 150, 12
+
+WRITER = read_models(BUNDLE)["generator"]
 
 
 def split(hand):
@@ -60,7 +63,7 @@ def as_photo(rest, count, folder):
 
 
 def written(real, style):
-    return [prepare(glyph) for glyph in ccsdk.glyphs("".join(real), style, check=False)]
+    return [prepare(glyph) for glyph in ccsdk.glyphs("".join(real), style, check=False, real=False)]
 
 
 def main(arguments):
@@ -69,7 +72,9 @@ def main(arguments):
     for name, hand in hands.items():
         real, rest = split(hand)
         frames = list(real.values())
-        baseline, nearest = max((likeness(written(real, s.name), frames)["SSIM"], s.name) for s in ccsdk.styles())
+        baseline, nearest = max(
+            (likeness(written(real, s.name), frames)["SSIM"], s.name) for s in WRITER.generated_styles
+        )
         shown |= {f"{name}: real": frames, f"{name}: {nearest}": written(real, nearest)}
         for count in arguments.samples:
             with tempfile.TemporaryDirectory() as scratch:

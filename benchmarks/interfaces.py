@@ -47,7 +47,7 @@ def font(name, chars, out):
 def jobs(engine):
     """For each: its name, the call, and the command."""
     for style in engine.styles():  # A style's first glyph costs an extra call.
-        engine.generate("永", style.name)
+        engine.generate("永，", style.name)
     Path("many").mkdir()
     for number, row in enumerate(rows("running-test")):
         Image.open(io.BytesIO(row.picture)).save(f"many/{number}.png")

@@ -1,6 +1,7 @@
-"""How well the models read and write. Needs the [train] extra, CCSDK_DATA and Debian's fonts-arphic-ukai.
+"""How well the models read and write. Needs the [train] extra, CCSDK_DATA and Debian's fonts-arphic-ukai and -uming.
 
-usage: python benchmarks/quality.py [--model DIR] [reading] [simplified] [writing] [pictures] [other] [strokes]
+usage: python benchmarks/quality.py [--model DIR]
+           [reading] [simplified] [printed] [writing] [pictures] [other] [strokes]
 """
 
 import argparse
@@ -14,12 +15,13 @@ import skimage
 from PIL import Image, ImageOps
 
 import ccsdk
+from ccsdk.glyph.source_font import han_characters
 from ccsdk.models.folder import models_with_bundle
 from ccsdk.pictures import prepare
 from ccsdk.reading.recognizer import Recognizer
 from ccsdk_training.data import Source, examples
 from ccsdk_training.data.dataset import Dataset
-from ccsdk_training.data.labels import common_unseen
+from ccsdk_training.data.labels import common_unseen, fold
 from ccsdk_training.evaluation import recognizer
 from ccsdk_training.evaluation.generator import CheckpointWriter, Examiner
 from ccsdk_training.evaluation.inference import open_network
@@ -53,11 +55,29 @@ def reading(folder):
 def simplified(folder):
     """No test set has modern simplified forms, so this draws them in a font that no network has trained on."""
     model = models_with_bundle(folder)["recognizer"]
-    glyphs = [e for e in examples(OUTSIDE_FONT) if b"\xb0\xa1" <= e.label.encode("gb2312", "ignore") <= b"\xd7\xf9"]
+    glyphs = [example for example in examples(OUTSIDE_FONT) if is_first_level(example.label)]
     tests = [glyph for glyph in glyphs if not glyph.label.encode("big5", "ignore")]
     figures = recognizer.figures(tests, recognizer.read_all(Recognizer(model, open_network(model, True)), tests))
     shares = (percent(figures[name]) for name in ("top-1", "top-5"))
     table(("Set", "Pictures", "Top-1", "Top-5"), ("Common simplified forms", f"{len(tests):,}", *shares))
+
+
+def printed(folder):
+    """What is misread here raises false doubts about correct glyphs."""
+    engine, lines = ccsdk.Engine(folder, "cpu"), []
+    chars = "".join(filter(is_first_level, han_characters()))
+    sets = {"`kai`": dict(zip(chars, engine.iter_glyphs(chars, "kai", check=False), strict=True))}
+    for font in (OUTSIDE_FONT, OUTSIDE_FONT.with_name("uming.ttc")):
+        sets[font.name] = {e.label: e.picture for e in examples(font) if is_first_level(e.label)}
+    for name, glyphs in sets.items():
+        answers = zip(glyphs, engine.iter_recognize(glyphs.values()), strict=True)
+        wrong = [char + answer.char for char, answer in answers if fold(answer.char) != fold(char)]
+        lines.append((name, f"{len(glyphs):,}", len(wrong), " ".join(wrong[:30])))
+    table(("GB2312's first level", "Characters", "Misread", "As"), *lines)
+
+
+def is_first_level(char):
+    return b"\xb0\xa1" <= char.encode("gb2312", "ignore") <= b"\xd7\xf9"
 
 
 def writing(folder):
@@ -133,7 +153,7 @@ def strokes(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reading, simplified, writing, pictures, other, strokes)}
+    parts = {part.__name__: part for part in (reading, simplified, printed, writing, pictures, other, strokes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="a model folder (default: the bundle)")
     parser.add_argument("parts", nargs="*", default=parts)

@@ -62,7 +62,7 @@ def main(folders):
         return f"{100 * (classify(plain(frames)).argmax(1) == row).float().mean():.0f}"
 
     writers, lines = [CheckpointWriter(model, int8=True) for model in models], []
-    for style in models[0].styles:
+    for style in models[0].generated_styles:
         row = models[0].row_of(style.name)
         glyphs = [data.frames(np.flatnonzero((hand_of == row) & unseen))]
         glyphs += [writer.write(common_unseen(), row) for writer in writers]

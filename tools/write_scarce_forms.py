@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 import ccsdk
+from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk_training.data.labels import bundled_recognizer
 
 
@@ -25,14 +26,15 @@ def copies(char: str) -> int:
 
 
 def main(out: str) -> None:
-    model, styles = bundled_recognizer(), [style.name for style in ccsdk.styles() if style.name != "lanting"]
+    model, offered = bundled_recognizer(), read_models(BUNDLE)["generator"].generated_styles
+    styles = [style.name for style in offered if style.name != "lanting"]
     rows = []
     for number, char in enumerate(model.classes):
         for copy in range(copies(char)):
             file = io.BytesIO()
-            ccsdk.generate(char, styles[(number + 2 * copy) % len(styles)], 128, seed=copy, check=False).save(
-                file, "PNG"
-            )
+            ccsdk.generate(
+                char, styles[(number + 2 * copy) % len(styles)], 128, seed=copy, check=False, real=False
+            ).save(file, "PNG")
             rows.append({"image": file.getvalue(), "label": char})
     parquet.write_table(pa.Table.from_pylist(rows), out)
 

@@ -60,7 +60,7 @@ class ExampleInputs:
             return {"image": network_input(frames, model.side).repeat(3, 1)}
         if not isinstance(model, GeneratorModel):
             return {"image": network_input(frames, model.side)}
-        rows = np.resize([model.row_of(style.name) for style in model.styles], len(frames))
+        rows = np.resize([model.row_of(style.name) for style in model.generated_styles], len(frames))
         variations = [(seed, n) if n % 3 == 1 else None for n in range(len(frames))]
         return generator_inputs(model, frames, list(style_table(self.network)[rows]), variations)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ccsdk.errors import ModelError
-from ccsdk.models.folder import BUNDLE, MANIFEST, Model, read_models, samples_role, write_manifest
+from ccsdk.models.folder import BUNDLE, MANIFEST, Model, pack_role, read_models, write_manifest
 from ccsdk.support.files import scratch_folder
 from ccsdk.support.terminal import Say
 from ccsdk_training.checkpoint import weights_name
@@ -23,7 +23,7 @@ class Stage:
 
     def adopt(self, model: Model, roles: Iterable[str]) -> Model:
         """The model, with a copy of these of its files here."""
-        roles = [*roles, *map(samples_role, getattr(model, "sources", ()))]
+        roles = [*roles, *map(pack_role, getattr(model, "sources", ()))]
         files = {role: model.files[role] for role in roles if role in model.files}
         for role in files:
             # A run numbers its weights by step. Once exported, graphs may point at them.

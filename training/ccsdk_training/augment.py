@@ -58,8 +58,31 @@ def paper(frames: Tensor, side: int) -> Tensor:
     return torch.where(lot < 0.1, sign * functional.max_pool2d(sign * pictures, 3, 1, 1), pictures)
 
 
+def worn(frames: Tensor) -> Tensor:
+    """As on a rubbing, or from a dry brush: eaten by grain or streaks, faded in patches, among pits and cracks."""
+
+    def noise(cells: int) -> Tensor:
+        return smooth_noise(frames, 1, cells)
+
+    fibres = torch.randn(len(frames), 1, 7, 56, device=frames.device)
+    streaks, fineness = functional.interpolate(fibres, frames.shape[-1], mode="bilinear"), uniform(frames)
+    grain = fineness * noise(72) + (1 - fineness) * noise(34) + 0.3 * noise(16)
+    grain = _sometimes(0.2, _sometimes(0.4, streaks.mT, streaks), grain)
+    soundness = grain + uniform(frames, 0, 0.55) * noise(6) + uniform(frames, 0.05, 0.8)
+    remaining = torch.lerp((soundness * uniform(frames, 2, 9)).sigmoid(), frames.new_ones(1), uniform(frames, 0, 0.55))
+    strokes = frames * remaining * (1 - uniform(frames, 0, 0.4) * noise(4).clamp(0, 1.5))
+    strokes = strokes / strokes.amax((2, 3), keepdim=True).clamp(min=0.3) * uniform(frames, 1, 1.4)
+
+    pits = 5 * (0.7 * noise(52) + 0.5 * noise(22) + 0.3 * noise(4) - uniform(frames, 0.8, 2.2))
+    cracks = (1 - (noise(3) + 0.1 * noise(14)).abs() * uniform(frames, 20, 60)) * (noise(9) > 0)
+    blemishes = _sometimes(0.25, pits.maximum(cracks), pits).clamp(0, 1) * uniform(frames, 0.4, 1)
+    return strokes.maximum(blemishes).clamp(0, 1)
+
+
 def strong(frames: Tensor, side: int) -> Tensor:
-    """Makes clean glyphs look like the crops of old scrolls and rubbings that users bring."""
+    """Makes clean glyphs look like the crops of old scrolls and rubbings that users bring. The last quarter is worn."""
+    if count := len(frames) // 4:
+        frames = torch.cat([frames[:-count], worn(frames[-count:])])
     x, y = _coordinates(frames, side)
     turn, zoom, aspect = (
         uniform(frames, -0.2, 0.2),

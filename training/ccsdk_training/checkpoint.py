@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ccsdk.errors import ModelError
-from ccsdk.models.folder import Model
+from ccsdk.models.folder import GeneratorModel, Model
 from ccsdk.support.files import write_atomically
 from ccsdk_training.networks import ARCHITECTURES
 
@@ -52,6 +52,8 @@ def save_weights(model: AnyModel, weights: Tensors, aids: Tensors | None = None,
     """
     model.folder.mkdir(parents=True, exist_ok=True)
     model = replace(model, files={})
+    if isinstance(model, GeneratorModel):  # Its packs stay behind.
+        model = replace(model, styles=model.generated_styles, sources={})
     for role, tensors in (("weights", weights), ("aids", aids)):
         if tensors:
             path = model.folder / weights_name(model, role, tag)

@@ -86,6 +86,8 @@ def options_from(arguments: argparse.Namespace) -> Options:
     options = replace(preset, **given)
     if options.command == "rcgan" and options.preset == "compact" and (options.side, options.width) != (preset.side, 0):
         raise InputError("--side and --width are for --preset paper; the compact writer has one size")
+    if options.styles_only and not (options.preset == "compact" and options.start_from):
+        raise InputError("--styles-only needs --preset compact, and a writer to start --from")
     if options.coarse and options.preset != "compact":
         raise InputError("--coarse is for --preset compact; the paper's networks take one size")
     if options.command != "rcgan" and not preset.radical_weight and options.radical_weight:

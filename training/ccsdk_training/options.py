@@ -7,6 +7,7 @@ from ccsdk.support.options import Option, Validated, between, number
 
 _AMOUNT = between(0, 10**6, number)
 _RECOMBINE = "make this much of each batch from the components of the first source's characters"
+_FAVOUR_COMMON = "from a font, or any style that has each character once, draw one by this power of its frequency"
 _COARSE = "compact only: a CPU spends this much of the budget, at the start, on smaller pictures"
 
 
@@ -28,12 +29,17 @@ class Options(Validated):
     balance: Annotated[int, Option("draw each class as if it had at least N pictures", between(0, 10**6), "N")] = 0
     validation: Annotated[float, Option("how much to hold out", between(0, 0.9, number), "SHARE")] = 0
     recombine: Annotated[float, Option(_RECOMBINE, between(0, 0.8, number), "SHARE")] = 0
+    favour_common: Annotated[float, Option(_FAVOUR_COMMON, between(0, 1, number), "POWER")] = 0
     coarse: Annotated[float, Option(_COARSE, between(0, 0.9, number), "SHARE")] = 0
+    styles_only: Annotated[bool, Option("compact only: change no weight but the rows of the data's styles")] = False
     width: Annotated[int, Option("paper only: the first layer's channels", between(4, 128), "N")] = 0
 
 
 OF_EVERY_RUN = ("steps", "minutes", "save_minutes", "seed", "batch_size", "learning_rate", "radical_weight")
-OF_ONE_COMMAND = {"em6": ("augment", "balance", "validation", "recombine", "coarse"), "rcgan": ("width",)}
+OF_ONE_COMMAND = {
+    "em6": ("augment", "balance", "validation", "recombine", "favour_common", "coarse"),
+    "rcgan": ("styles_only", "width"),
+}
 MAY_CHANGE_ON_RESUMING = ("steps", "minutes", "save_minutes")
 PAPER_RECOGNIZERS = ("em6", "densenet18", "three-way-em6", "three-way-densenet18")
 
@@ -52,6 +58,7 @@ PRESETS = {
             augment="strong",
             balance=0,
             validation=0.05,
+            favour_common=0.15,
         ),
         **{name: replace(_EM6, preset=name) for name in PAPER_RECOGNIZERS},
     },

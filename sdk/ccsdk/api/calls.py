@@ -71,6 +71,7 @@ class Calls(ABC):
             size: The side of a character's cell, from 16 to 4,096. By default 256, or 300 dpi on a `paper_size`.
             seed: None gives the style's standard forms. A number gives a variation, the same one each time.
             check: Whether to read each glyph back, and redraw a doubtful one. The picture's `info` has the findings.
+            real: Whether to use the hand's real glyphs, where the style has them. If not, all are generated.
             progress: Called once for each character as it is drawn.
             preset: This and the other layout options are in `docs/pages.md`.
         """

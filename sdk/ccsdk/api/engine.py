@@ -24,18 +24,18 @@ class Engine(Calls):
     def __init__(
         self, model_dir: str | os.PathLike[str] | None = None, backend: str = "auto", threads: int | None = None
     ) -> None:
-        self._models = LoadedModels(model_dir, backend, threads)
-        self._pipeline = Pipeline(self._models, ThreadScheduler(self._models.backend.threads))
+        self.models = LoadedModels(model_dir, backend, threads)
+        self._pipeline = Pipeline(self.models, ThreadScheduler(self.models.backend.threads))
 
     @property
     def backend(self) -> str:
         """The name of the back end in use."""
-        return self._models.backend.name
+        return self.models.backend.name
 
     @property
     def device(self) -> str:
         """What the networks run on, in words."""
-        return self._models.backend.device
+        return self.models.backend.device
 
     def run(self, request: Any) -> Iterator[Any]:
         return stepwise(self._pipeline.run(request))

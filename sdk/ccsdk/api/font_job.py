@@ -3,6 +3,7 @@
 import string
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -36,24 +37,27 @@ class FontJob:
     def __init__(self, chars: str | None, charset: Charset | None, family: str | None, extension: str) -> None:
         wanted = {*_ALWAYS, *(chars or ""), *_named_set(charset or (None if chars else "gb2312"))}
         self.chars = "".join(sorted(wanted, key=lambda char: (not source_font.is_han(char), char)))
+        self.required = chars or ""
         self._family, self.extension = family, extension
 
     def __len__(self) -> int:
         return len(self.chars)
 
     def files(self, pen: Pen) -> Iterator[OutputFile]:
-        from ccsdk.output.font_file import write_font
+        from ccsdk.output.font_file import font_names, write_font
         from ccsdk.output.pdf import write_pdf
         from ccsdk.output.proof_sheet import proof_pages
 
-        style = pen.style.about
-        family = self._family or _default_family(style.name)
-        letters = (Letter(source_font.drawable(char)) for char in self.chars)
-        outlines = dict(zip(self.chars, pen.draw(letters, lambda shape: shape.outline(), in_font=True), strict=True))
-        report = pen.report()
-        font = spool(partial(write_font, outlines=outlines, family=family, style=style, extension=self.extension))
-        yield OutputFile(0, 2, font, report)
-        pages = proof_pages(family, self.chars, report)
+        family = self._family or _default_family(pen.style.about.name)
+        missing = pen.style.lacking(self.chars)
+        chars = self.chars.translate(dict.fromkeys(map(ord, missing)))
+        letters = (Letter(source_font.drawable(char)) for char in chars)
+        outlines = dict(zip(chars, pen.draw(letters, lambda shape: shape.outline(), in_font=True), strict=True))
+        report, names = replace(pen.report(), missing=missing), font_names(family, pen.style.about, pen.style.pack)
+        yield OutputFile(
+            0, 2, spool(partial(write_font, outlines=outlines, names=names, extension=self.extension)), report
+        )
+        pages = proof_pages(family, chars, report)
         shown = (letter for page in pages for letter in page.letters())
         drawn = (printed(char).outline() if is_label else outlines[char] for char, _, is_label in shown)
         comment = mark(proof_kind(self.extension))

@@ -8,7 +8,6 @@ from PIL import Image
 
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
-from ccsdk.glyph.shapes import Shape
 from ccsdk.layout.options import PAPER_SIZES, Layout
 from ccsdk.layout.page import Page
 from ccsdk.layout.presets import arrange
@@ -51,6 +50,9 @@ class PageJob:
     def __len__(self) -> int:
         return sum(map(len, self.pages))
 
+    def chars(self) -> Iterator[str]:
+        return (letter.char for letter in self._letters())
+
     def images(self, pen: Pen) -> Iterator[Image.Image]:
         for page, image in zip(self.pages, self._drawn(pen), strict=True):
             yield self._report(pen, [page]).noted_on(image)
@@ -81,7 +83,7 @@ class PageJob:
         return replace(pen.report(), ambiguous="".join(char for char in self._ambiguous if char in shown))
 
     def _drawn(self, pen: Pen) -> Iterator[Image.Image]:
-        glyphs = pen.draw(self._letters(), partial(Shape.inked, cell=self.size), self.size)
+        glyphs = pen.draw(self._letters(), lambda shape: shape.inked(self.size), self.size)
         return (raster.draw_page(page, self.size, glyphs) for page in self.pages)
 
     def _letters(self) -> Iterator[Letter]:

@@ -1,6 +1,6 @@
 """Runs each kind of request on loaded models, through whatever scheduler it is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -13,8 +13,7 @@ from ccsdk.api.loaded_models import LoadedModels
 from ccsdk.api.scheduler import Scheduler
 from ccsdk.errors import InputError, ModelError
 from ccsdk.glyph.letter import Letter
-from ccsdk.glyph.shapes import Shape
-from ccsdk.layout.options import PRESET_STYLES
+from ccsdk.glyph.shapes import AnyShape
 from ccsdk.output.raster import draw_glyph
 from ccsdk.pictures import LoadedPicture, load, prepare
 from ccsdk.pictures.documents import each_page
@@ -39,14 +38,15 @@ class Pipeline:
     def run(self, request: Any) -> Iterator[Any]:
         match request:
             case requests.GlyphsRequest():
-                return _cells(request, self._pen(request, seed=request.seed, vary=request.seed is not None))
+                pen = self._pen(request, request.text, seed=request.seed, vary=request.seed is not None)
+                return _cells(request, pen)
             case requests.PagesRequest(job=job):
                 if isinstance(request, requests.GenerateRequest) and (count := len(job.pages)) > 1:
                     raise InputError(f"the text takes {count:,} pages, and generate gives one; call pages or write")
-                pen = self._pen(request, request.preset, seed=request.seed, vary=job.layout.vary)
+                pen = self._pen(request, job.chars(), seed=request.seed, vary=job.layout.vary)
                 return job.files(pen) if isinstance(request, requests.WriteRequest) else job.images(pen)
             case requests.FontRequest():
-                return request.job.files(self._pen(request))
+                return request.job.files(self._pen(request, request.job.required))
             case requests.RecognizeRequest() | requests.IterRecognizeRequest():
                 tasks = (PictureTask(*named, request) for named in requests.named_pictures(request))
                 return self.scheduler.map(self.models.recognize, tasks, self.models.backend.batch, _area)
@@ -63,8 +63,10 @@ class Pipeline:
                 return iter(self.models.styles.offered)
         raise TypeError(f"{type(request).__name__} is not a request")
 
-    def _pen(self, request: Any, preset: str | None = None, **variation: Any) -> Pen:
-        style = self.models.styles.load(request.style, PRESET_STYLES.get(preset or ""))
+    def _pen(self, request: Any, chars: Iterable[str], **variation: Any) -> Pen:
+        style = self.models.styles.load(request.style, request.suited_style)
+        style = style if request.real else style.generated
+        style.require(chars)
         return Pen(style, self._draw, request.check, request.progress, **variation)
 
     def _draw(self, tasks: Iterator[GlyphTask], size: int) -> Iterator[DrawnGlyph]:
@@ -90,7 +92,7 @@ def _area(task: PictureTask) -> int:
 def _cells(request: requests.GlyphsRequest, pen: Pen) -> Iterator[Image.Image]:
     size = request.size
 
-    def cell(shape: Shape) -> Image.Image:
+    def cell(shape: AnyShape) -> Image.Image:
         image = Image.new("L", (size, size), 255)
         draw_glyph(image, shape.inked(size), size / 2, size / 2)
         return image

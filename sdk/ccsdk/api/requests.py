@@ -11,7 +11,7 @@ from ccsdk.api.font_job import Charset, FontJob, checked_family, font_characters
 from ccsdk.api.page_job import USUAL_SIZE, PageJob
 from ccsdk.errors import InputError
 from ccsdk.hands.catalog import DEFAULT_STYLE, StyleChoice
-from ccsdk.layout.options import Layout, LayoutOptions
+from ccsdk.layout.options import PRESET_STYLES, Layout, LayoutOptions
 from ccsdk.layout.text import cleaned, glyph_text
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS
 from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture
@@ -32,7 +32,13 @@ _SEED = Option("a number, for a repeatable variation (default: the standard form
 @dataclass(kw_only=True)
 class DrawingOptions(Validated):
     check: Annotated[bool, Option("do not read the glyphs back")] = True
+    real: Annotated[bool, Option("use none of the hand's real glyphs", switch="generated")] = True
     progress: Callable[[], object] | None = None
+
+    @property
+    def suited_style(self) -> str | None:
+        """What its preset is written in, if no style is given."""
+        return PRESET_STYLES.get(getattr(self, "preset", None) or "")
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from ccsdk.api.engine import Engine
@@ -26,6 +27,8 @@ def show_report(report: Report) -> None:
     for path in report.files:
         print(printable(str(path)))
     for chars, finding, most in (
+        (report.missing, "left out, since the hand never wrote them", 20),
+        (report.generated, "generated, since the hand never wrote them", 20),
         (report.redrawn, "redrawn closer to print", 20),
         (report.unchecked, "too rare to check", 20),
         (report.ambiguous, "converted by a close choice", None),
@@ -39,4 +42,6 @@ def save_with_progress(engine: Engine, request: WriteRequest | FontRequest, unit
     with progress_bar(len(request.job), unit) as bar:
         request.progress = bar.update
         report = save_files(engine.run(request), request.out)
-    show_report(report)
+    # Where the style has no real glyphs, to list the generated ones would only repeat the text.
+    has_real = request.real and engine.models.styles.load(request.style, request.suited_style).pack
+    show_report(report if has_real else replace(report, generated=""))

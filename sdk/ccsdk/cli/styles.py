@@ -21,6 +21,7 @@ from ccsdk.support.destinations import Destination
 from ccsdk.support.terminal import printable, progress_bar
 
 _LONGEST_SAMPLE = 200
+_GAP = "□"  # As an editor marks a character that is lost.
 _SIZE, _LABEL_SIZE, _MARGIN = 128, 28, 16
 
 
@@ -53,7 +54,9 @@ def contact_sheet(engine: Engine, text: str) -> Image.Image:
     rows = []
     with progress_bar(len(engine.styles()), "styles") as bar:
         for style in engine.styles():
-            rows.append((engine.generate(style.name, size=_LABEL_SIZE), engine.generate(text, style.name, _SIZE)))
+            gaps = dict.fromkeys(map(ord, engine.models.styles.load(style.name).lacking(text)), _GAP)
+            row = engine.generate(text.translate(gaps), style.name, _SIZE)
+            rows.append((engine.generate(style.name, size=_LABEL_SIZE), row))
             bar.update()
     indent = max(label.width for label, _ in rows) + 2 * _MARGIN
     sheet = Image.new("L", (indent + rows[0][1].width + _MARGIN, len(rows) * _SIZE + 2 * _MARGIN), 255)

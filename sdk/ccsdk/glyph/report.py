@@ -9,7 +9,7 @@ from PIL import Image
 
 from ccsdk.errors import DoubtfulGlyphWarning
 
-VERDICTS = ("doubtful", "redrawn", "unchecked", "ambiguous")
+VERDICTS = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Report:
     """What was written."""
     ambiguous: str = ""
     """The forms that `convert` chose where another was nearly as likely."""
+    generated: str = ""
+    """Made up, and not among the hand's real glyphs."""
+    missing: str = ""
+    """Of a font's `charset`, those that were left out because the style has no glyph for them."""
 
     @classmethod
     def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> "Report":

@@ -17,6 +17,8 @@ PRINTED_WEIGHT = 0.058
 _PRINT_EM = 320
 _LARGEST_ZOOM = 2.75  # Past this, the field shows ripples that its traced curves do not have.
 _SMALLEST = 0.8
+_SMALLEST_BRUSHED, _LARGEST_BRUSHED = 0.68, 1.15
+_WIDEST_BRUSHED = 1.02  # In ems.
 _BORDER = 12  # Room for a stroke to thicken.
 _THINNEST, _THICKEST = 0.65, 1.35  # Beyond these, hairlines break or counters fill.
 
@@ -60,6 +62,11 @@ class Shape(NamedTuple):
         """The mean width of its strokes, in ems."""
         return stroke_width(self.field > 0) * self.side / len(self.field)
 
+    @property
+    def length(self) -> float:
+        """Of its outline, in ems."""
+        return edge_length(self.field > 0) * self.side / len(self.field)
+
     def frame(self) -> np.ndarray:
         """As the recogniser takes it."""
         return fit(inking.ink(self.field, len(self.field)))
@@ -72,13 +79,27 @@ class Shape(NamedTuple):
         """Smaller, if its strokes are heavier than `weight`: a hand writes 上 or 日 smaller than print does."""
         return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / (self.weight or weight)) ** 0.6)))
 
+    def sized(self, weight: float) -> "Shape":
+        """As `evened`, but as freely as a brush: 工 is much smaller than in print, and a tall 聲 larger."""
+        extent = Box(*cv2.boundingRect((self.field > 0).view(np.uint8))).extent * self.side / len(self.field)
+        largest = min(_LARGEST_BRUSHED, _WIDEST_BRUSHED / (extent or 1))
+        scale = (weight / (self.weight or weight)) ** 0.55
+        return self._replace(side=self.side * min(largest, max(_SMALLEST_BRUSHED, scale)))
+
+    def matched(self, weight: float, law: tuple[float, float]) -> "Shape":
+        """At the weight and size that a hand would give it: see `PackNotes`."""
+        return self.thickened(law[0] * self.length ** law[1] / self.weight).sized(weight)
+
     def thickened(self, factor: float) -> "Shape":
         mask = inking.ink(self.field, 2 * len(self.field)) > 127
         return _from_mask(mask, self.x, self.y, len(mask) / self.side, factor)
 
     def outline(self) -> tracing.Outline:
         """In ems from the cell's middle."""
-        return [points * self.side + complex(self.x, self.y) for points in tracing.trace(self.field)]
+        return self.traced().contours
+
+    def traced(self, detail: float = 1) -> "Traced":
+        return Traced([points * self.side + complex(self.x, self.y) for points in tracing.trace(self.field, detail)])
 
     def inked(self, cell: float) -> Glyph:
         """For a cell of so many pixels."""
@@ -86,9 +107,41 @@ class Shape(NamedTuple):
         side = max(1, round(self.side * em))
         large = side > _LARGEST_ZOOM * len(self.field)
         ink = tracing.filled(tracing.trace(self.field), side) if large else inking.ink(self.field, side)
-        box = Box(*cv2.boundingRect(ink))
-        box = box if box.extent else Box(0, 0, 1, 1)
-        return Glyph(box.cut(ink), self.x * em + box.x - side / 2, self.y * em + box.y - side / 2)
+        return _trimmed(ink, self.x * em, self.y * em)
+
+
+class Traced(NamedTuple):
+    """A glyph that is an outline already."""
+
+    contours: tracing.Outline
+
+    def frame(self) -> np.ndarray:
+        return fit(self.inked(2 * FRAME).ink)
+
+    def turned(self) -> "Traced":
+        return Traced([points * 1j for points in self.contours])
+
+    def outline(self) -> tracing.Outline:
+        return self.contours
+
+    def inked(self, cell: float) -> Glyph:
+        em = EM * cell
+        corners = np.concatenate(self.contours).view(float).reshape(-1, 2) * em
+        low, high = np.floor(corners.min(0)) - 1, np.ceil(corners.max(0)) + 1
+        side = int((high - low).max())
+        middle = complex(*(low + side / 2))
+        ink = tracing.filled([(points * em - middle) / side for points in self.contours], side)
+        return _trimmed(ink, middle.real, middle.imag)
+
+
+AnyShape = Shape | Traced
+
+
+def _trimmed(ink: np.ndarray, x: float, y: float) -> Glyph:
+    """`x` and `y` place the middle of the square ink."""
+    box = Box(*cv2.boundingRect(ink))
+    box = box if box.extent else Box(0, 0, 1, 1)
+    return Glyph(box.cut(ink), x + box.x - len(ink) / 2, y + box.y - len(ink) / 2)
 
 
 class _Kept(Shape):

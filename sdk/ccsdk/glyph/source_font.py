@@ -70,6 +70,11 @@ def notices() -> str:
     return (_FOLDER / "OFL.txt").read_text("utf-8").partition("\n\n")[0]
 
 
+def drawn_as(char: str) -> str:
+    """A compatibility form that the font lacks is drawn as the character that it stands for."""
+    return char if has(char) else unicodedata.normalize("NFC", char)
+
+
 def drawable(text: str, also: str = "") -> str:
     """The text with its accents composed, or an error that names what cannot be drawn and is not `also` allowed."""
     parts = _parts()
@@ -77,7 +82,7 @@ def drawable(text: str, also: str = "") -> str:
         return text
     # Not NFC throughout: that would swap forms that the font has for others.
     text = _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
-    text = "".join(char if char in parts else unicodedata.normalize("NFC", char) for char in text)
+    text = "".join(map(drawn_as, text))
     if missing := [char for char in dict.fromkeys(text) if char not in parts and char not in also]:
         listed = ", ".join(f"{char!r} (U+{ord(char):04X})" for char in missing[:10])
         more = f" and {len(missing) - 10:,} more" if len(missing) > 10 else ""

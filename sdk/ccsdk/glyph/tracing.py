@@ -14,6 +14,7 @@ Outline = list[np.ndarray]
 """For each contour, its control points as x + iy, with y down. The curve runs through the middle of each pair."""
 
 _FRACTION_BITS, _LARGEST_SUPERSAMPLED = 4, 2048
+_LEAST_FILLED = 400  # OpenCV's edge adds half a pixel, which would show on fewer.
 _SAMPLES = 4  # For each segment.
 _FEWEST_SEGMENTS = 5
 _SEGMENTS_A_PIXEL, _SEGMENTS_A_BEND = 0.05, 0.62
@@ -21,21 +22,22 @@ _SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 _SHORTEST_CONTOUR = 3  # Pixels. A shorter one would not show in a picture either.
 
 
-def trace(field: np.ndarray) -> Outline:
-    """From the square field's middle, with its side as the unit."""
+def trace(field: np.ndarray, detail: float = 1) -> Outline:
+    """From the square field's middle, with its side as the unit. With less `detail`, a bend gets fewer points."""
     from contourpy import contour_generator
 
     side = len(field)
     closed = np.full((side + 2, side + 2), -4.0)
     closed[1:-1, 1:-1] = field
-    splines = (_spline(np.asarray(line).view(complex)[:, 0]) for line in contour_generator(z=closed).lines(0))
+    splines = (_spline(np.asarray(line).view(complex)[:, 0], detail) for line in contour_generator(z=closed).lines(0))
     return [(points - (side + 1) / 2 * (1 + 1j)) / side for points in splines if points is not None]
 
 
 def filled(outline: Outline, side: int) -> np.ndarray:
     """What `trace` gave, as `side` x `side` ink."""
     if side <= _LARGEST_SUPERSAMPLED:  # OpenCV's own antialiasing leaves an edge a little ragged.
-        return cv2.resize(_filled(outline, 2 * side), (side, side), interpolation=cv2.INTER_AREA)
+        zoom = max(2, -(-_LEAST_FILLED // side))
+        return cv2.resize(_filled(outline, zoom * side), (side, side), interpolation=cv2.INTER_AREA)
     return _filled(outline, side)
 
 
@@ -48,7 +50,7 @@ def _filled(outline: Outline, side: int) -> np.ndarray:
     return cv2.fillPoly(np.zeros((side, side), np.uint8), corners, 255, cv2.LINE_AA, _FRACTION_BITS)
 
 
-def _spline(points: np.ndarray) -> np.ndarray | None:
+def _spline(points: np.ndarray, detail: float) -> np.ndarray | None:
     """The least-squares fit, with segments that are short where the contour bends."""
     steps = points[1:] - points[:-1]
     lengths = np.abs(steps)
@@ -57,7 +59,7 @@ def _spline(points: np.ndarray) -> np.ndarray | None:
     turns = np.angle(steps * np.concatenate([steps[-1:], steps[:-1]]).conj())
     bends = _smoothed(np.sqrt(np.abs(_smoothed(turns))))
     along = np.zeros(len(points))
-    np.cumsum(lengths * (_SEGMENTS_A_PIXEL + _SEGMENTS_A_BEND * bends), out=along[1:])
+    np.cumsum(lengths * (_SEGMENTS_A_PIXEL + detail * _SEGMENTS_A_BEND * bends), out=along[1:])
     segments = max(_FEWEST_SEGMENTS, round(along[-1]))
     samples = np.interp(np.arange(segments * _SAMPLES) * (along[-1] / segments / _SAMPLES), along, points)
     # On a closed curve with even knots the normal equations are circulant, so a Fourier transform solves them.

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from ccsdk.backends import Backend
 from ccsdk.errors import StyleError
-from ccsdk.hands.style_file import is_style_path, read_content, read_samples, version_of
+from ccsdk.glyph.pack import Pack
+from ccsdk.hands.style_file import is_style_path, read_content, version_of
 from ccsdk.hands.style_loading import load_style
-from ccsdk.models.folder import GeneratorModel, samples_role
-from ccsdk.writing.sources import GlyphSource, LoadedStyle, SampleSource
+from ccsdk.models.folder import Style, pack_role
+from ccsdk.writing.generator import GlyphGenerator
+from ccsdk.writing.sources import GlyphSource, LoadedStyle, PackSource
 
 StyleChoice = str | os.PathLike[str] | LoadedStyle | None
 DEFAULT_STYLE = "pen_kai"
@@ -21,9 +23,9 @@ _MOST_HELD = 8
 
 
 class StyleCatalog:
-    def __init__(self, model: GeneratorModel, generator: Callable[[], GlyphSource], backend: Backend) -> None:
-        self._model, self._generator, self._backend = model, generator, backend
-        self.offered = list(model.styles)
+    def __init__(self, generator: GlyphGenerator, backend: Backend) -> None:
+        self._model, self._generator, self._backend = generator.model, generator, backend
+        self.offered = list(self._model.styles)
         self._named: dict[str, LoadedStyle] = {}
         self._held: dict[Hashable, LoadedStyle] = {}
         self._changing, self._loading = threading.Lock(), threading.Lock()
@@ -44,10 +46,7 @@ class StyleCatalog:
         if not (about := next((known for known in self.offered if known.name == name), None)):
             raise StyleError(f"unknown style {name!r:.80}; choose from {', '.join(s.name for s in self.offered)}")
         if about.name not in self._named:
-            sources = [self._source(kind, about.name) for kind in self._model.sources.get(about.name, ["generator"])]
-            self._named[about.name] = LoadedStyle(
-                about, sources, self._model.style_table[self._model.row_of(about.name)]
-            )
+            self._named[about.name] = self._of_model(about)
         return self._named[about.name]
 
     def offer(self, path: Path) -> None:
@@ -75,7 +74,11 @@ class StyleCatalog:
     def _from_file(self, path: str | os.PathLike[str]) -> LoadedStyle:
         return load_style(read_content(path), repr(os.fspath(path)), self._backend)
 
-    def _source(self, kind: str, style: str) -> GlyphSource:
-        if kind == "samples":
-            return SampleSource(read_samples(self._model.path(samples_role(style))))
-        return self._generator()
+    def _of_model(self, about: Style) -> LoadedStyle:
+        kinds, notes = self._model.sources_of(about.name), None
+        sources: dict[str, GlyphSource] = {"generator": self._generator}
+        if "pack" in kinds:
+            pack = Pack(self._model.path(pack_role(about.name)))
+            sources["pack"], notes = PackSource(pack), pack.notes
+        vector = self._model.style_table[self._model.row_of(about.name)]
+        return LoadedStyle(about, [sources[kind] for kind in kinds], vector, pack=notes)

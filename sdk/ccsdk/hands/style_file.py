@@ -76,7 +76,8 @@ class StyleFile:
             style = Style(
                 **{key: str(value)[:200].encode(errors="replace").decode() for key, value in about["style"].items()}
             )
-            return cls(style, weights, golden, _samples(about, read))
+            samples = {char: read(_sample_name(char)) for char in dict.fromkeys(about["samples"])}
+            return cls(style, weights, golden, PackedSamples(samples))
 
     def packed(self) -> bytes:
         from safetensors.numpy import save
@@ -95,12 +96,6 @@ class StyleFile:
         return file.getvalue()
 
 
-def read_samples(path: Path) -> PackedSamples:
-    """From a style file, or from an archive that has only its samples and their list."""
-    with _entries(read_content(path), repr(str(path))) as (about, read):
-        return _samples(about, read)
-
-
 @contextmanager
 def _entries(content: bytes, name: str) -> Iterator[tuple[Any, Callable[[str], bytes]]]:
     """What the archive says of itself, and a function that reads any of its entries."""
@@ -116,10 +111,6 @@ def _entries(content: bytes, name: str) -> Iterator[tuple[Any, Callable[[str], b
                 return file.read(archive.getinfo(entry).file_size)
 
         yield json.loads(read(_ABOUT)), read
-
-
-def _samples(about: Any, read: Callable[[str], bytes]) -> PackedSamples:
-    return PackedSamples({char: read(_sample_name(char)) for char in dict.fromkeys(about["samples"])})
 
 
 def is_style_path(style: object) -> TypeGuard[str | os.PathLike[str]]:

@@ -58,7 +58,7 @@ def load_style(content: bytes, name: str, backend: Backend, cached: bool = True)
             if shutil.disk_usage(folder).free < _ROOM_TO_LOAD:  # The libraries that write there do not say so.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
             raise StyleError(f"{name} cannot be run: {error}") from error
-    return LoadedStyle(file.style, [GlyphGenerator(model, network)], vector, [SampleSource(file.samples)])
+    return LoadedStyle(file.style, [GlyphGenerator(model, lambda: network)], vector, [SampleSource(file.samples)])
 
 
 def _with_fp16(model: GeneratorModel, bundled: GeneratorModel, file: StyleFile) -> GeneratorModel:

@@ -20,7 +20,7 @@ from ccsdk.support.files import write_atomically
 FORMAT = 1
 MANIFEST = "manifest.json"
 BUNDLE = Path(__file__).parents[1] / "bundle"
-SOURCES = ("samples", "generator")
+SOURCES = ("pack", "generator")
 """Where a style's glyphs may come from."""
 
 
@@ -98,8 +98,15 @@ class GeneratorModel(Model):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.styles or min(self.row_of(style.name) for style in self.styles) < 0:
-            raise ValueError("there must be a style, and each must name a row")
+        if not self.styles or any(self.row_of(style.name) < 0 for style in self.generated_styles):
+            raise ValueError("there must be a style, and each that is generated must name a row")
+
+    @property
+    def generated_styles(self) -> list[Style]:
+        return [style for style in self.styles if "generator" in self.sources_of(style.name)]
+
+    def sources_of(self, style: str) -> list[str]:
+        return self.sources.get(style, ["generator"])
 
     @cached_property
     def style_table(self) -> np.ndarray:
@@ -151,8 +158,8 @@ class DetectorModel(Model):
     kind: ClassVar[str] = "detector"
 
 
-def samples_role(style: str) -> str:
-    return f"samples.{style}"
+def pack_role(style: str) -> str:
+    return f"pack.{style}"
 
 
 def read_models(folder: str | os.PathLike[str]) -> dict[str, Model]:
@@ -205,8 +212,8 @@ def _parse(kind: type[Model], entry: dict[str, Any], folder: Path) -> Model:
         entry["styles"] = [Style(**style) for style in entry["styles"]]
         for style, sources in entry["sources"].items():
             _check_known("source of glyphs", sources, SOURCES)
-            if not sources or ("samples" in sources and samples_role(style) not in entry["files"]):
-                raise ValueError(f"the style {style!r} has no source of glyphs, or no file for its samples")
+            if not sources or ("pack" in sources and pack_role(style) not in entry["files"]):
+                raise ValueError(f"the style {style!r} has no source of glyphs, or no file for its pack")
     return kind(**entry)
 
 

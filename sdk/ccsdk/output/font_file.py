@@ -10,6 +10,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib import newTable
 
 from ccsdk.glyph import source_font
+from ccsdk.glyph.pack import PackNotes
 from ccsdk.glyph.tracing import Outline
 from ccsdk.layout.text import VERTICAL_FORMS
 from ccsdk.models.folder import Style
@@ -27,17 +28,19 @@ _CJK_IDEOGRAPHS = 59
 _REGULAR = 0x40
 
 
-def write_font(file: IO[bytes], outlines: Mapping[str, Outline], family: str, style: Style, extension: str) -> None:
-    names = {char: f"uni{ord(char):04X}" if char <= "\uffff" else f"u{ord(char):X}" for char in outlines}
-    advances = {NOTDEF: UNITS} | {names[char]: _advance(char) for char in outlines}
+def write_font(file: IO[bytes], outlines: Mapping[str, Outline], names: dict[str, str], extension: str) -> None:
+    glyph_names = {char: f"uni{ord(char):04X}" if char <= "\uffff" else f"u{ord(char):X}" for char in outlines}
+    advances = {NOTDEF: UNITS} | {glyph_names[char]: _advance(char) for char in outlines}
     glyphs = {NOTDEF: truetype.compiled(_empty_box(), UNITS)}
-    glyphs |= {names[char]: truetype.compiled(outline, advances[names[char]]) for char, outline in outlines.items()}
+    glyphs |= {
+        glyph_names[char]: truetype.compiled(outline, advances[glyph_names[char]]) for char, outline in outlines.items()
+    }
     builder = truetype.start_font(glyphs, advances, ascent=_LINE_ASCENT, descent=-_LINE_DESCENT)
-    builder.setupCharacterMap({ord(char): name for char, name in names.items()})
-    builder.setupNameTable(_names(family, style), mac=False)
+    builder.setupCharacterMap({ord(char): name for char, name in glyph_names.items()})
+    builder.setupNameTable(names, mac=False)
     builder.setupPost(underlinePosition=-180, underlineThickness=50)
     _set_windows_metrics(builder)
-    _set_vertical(builder, glyphs, names)
+    _set_vertical(builder, glyphs, glyph_names)
     builder.font["gasp"] = newTable("gasp")
     builder.font["gasp"].gaspRange = {0xFFFF: 0b1010}  # Smoothed at every size: there are no hints.
     builder.font.flavor = "woff2" if extension == "woff2" else None
@@ -58,20 +61,22 @@ def _empty_box() -> Outline:
     return [0.38 * corners, 0.34 * corners[::-1]]
 
 
-def _names(family: str, style: Style) -> dict[str, str]:
+def font_names(family: str, style: Style, pack: PackNotes | None) -> dict[str, str]:
+    """Real glyphs bring their credit and their licence with them."""
     plain = re.sub("[^A-Za-z0-9]", "", family)
     if plain != family.replace(" ", ""):  # Two Chinese names must not come to the same PostScript name.
         plain = f"{plain or 'Hand'}{hashlib.sha256(family.encode()).hexdigest()[:8]}"
+    origin = "from real glyphs and LXGW WenKai, in the style of" if pack else "from LXGW WenKai, in a style learnt from"
     return {
-        "copyright": source_font.notices().replace("\n", ". "),
+        "copyright": ". ".join([*source_font.notices().splitlines(), *([pack.credit] if pack else [])]),
         "familyName": family,
         "styleName": "Regular",
         "uniqueFontIdentifier": f"1.000;{plain}-Regular",
         "fullName": f"{family} Regular",
         "version": "Version 1.000",
         "psName": f"{plain}-Regular",
-        "description": f"Written by ccsdk from LXGW WenKai, in a style learnt from: {style.source} ({style.licence})",
-        "licenseDescription": _LICENCE,
+        "description": f"Written by ccsdk {origin}: {style.source} ({style.licence})",
+        "licenseDescription": _LICENCE + (f". Its real glyphs derive from work under: {pack.licence}" if pack else ""),
         "licenseInfoURL": "https://openfontlicense.org",
     }
 

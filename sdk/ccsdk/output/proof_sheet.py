@@ -20,9 +20,16 @@ def proof_pages(family: str, chars: str, report: Report) -> list[Page]:
     ):
         if listed:
             rows += [[], _label(f"{heading}: {len(listed):,}"), *_beside_print(listed, colour)]
-    unchecked = set(report.unchecked)
-    others = "".join(char for char in chars if char not in unchecked and not char.isspace())
-    for heading, listed in (("Unchecked", report.unchecked), ("Other glyphs" if unchecked else "All glyphs", others)):
+    mixed = len(report.generated) < sum(map(source_font.is_han, chars))
+    generated = report.generated.translate(dict.fromkeys(map(ord, report.unchecked))) if mixed else ""
+    apart = {*report.unchecked, *generated}
+    others = "".join(char for char in chars if char not in apart and not char.isspace())
+    sections = {
+        "Unchecked": report.unchecked,
+        "Generated": generated,
+        "Other glyphs" if apart else "All glyphs": others,
+    }
+    for heading, listed in sections.items():
         if listed:
             rows += [[], _label(f"{heading}: {len(listed):,}")]
             rows += [[Run(row, [1] * len(row), 0, 0, False, _BLACK)] for row in _parts(listed, _COLUMNS)]

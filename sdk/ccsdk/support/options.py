@@ -23,6 +23,8 @@ class Option(NamedTuple):
     check: Check | None = None
     metavar: str | None = None
     short: str | None = None
+    switch: str | None = None
+    """The flag that turns a `bool` from its default, if not `--NAME` or `--no-NAME`."""
 
 
 class Field(NamedTuple):
@@ -92,7 +94,7 @@ def add_options(parser: Any, owner: type, names: Iterable[str] | None = None) ->
     for name in options_of(owner) if names is None else names:
         (option, default, kind, choices), flag = options_of(owner)[name], name.replace("_", "-")
         if option.help and kind is bool:
-            flag = flag if default is False else f"no-{flag}"
+            flag = option.switch or (flag if default is False else f"no-{flag}")
             parser.add_argument(f"--{flag}", dest=name, action="store_const", const=default is False, help=option.help)
         elif option.help:
             flags, metavar = filter(None, (option.short, f"--{flag}")), option.metavar or "|".join(choices) or None

@@ -55,16 +55,20 @@ class Image(_message.Message):
     def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., data: _Optional[bytes] = ..., channels: _Optional[int] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("doubtful", "redrawn", "unchecked", "ambiguous")
+    __slots__ = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing")
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     REDRAWN_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
     AMBIGUOUS_FIELD_NUMBER: _ClassVar[int]
+    GENERATED_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
     doubtful: str
     redrawn: str
     unchecked: str
     ambiguous: str
-    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ..., ambiguous: _Optional[str] = ...) -> None: ...
+    generated: str
+    missing: str
+    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ..., ambiguous: _Optional[str] = ..., generated: _Optional[str] = ..., missing: _Optional[str] = ...) -> None: ...
 
 class Layout(_message.Message):
     __slots__ = ("preset", "direction", "wrap", "lines", "paper_size", "character_size", "margin", "spacing", "line_spacing", "align", "ink", "paper", "guides", "punctuation", "convert", "vary")
@@ -103,7 +107,7 @@ class Layout(_message.Message):
     def __init__(self, preset: _Optional[str] = ..., direction: _Optional[str] = ..., wrap: _Optional[int] = ..., lines: _Optional[int] = ..., paper_size: _Optional[str] = ..., character_size: _Optional[float] = ..., margin: _Optional[float] = ..., spacing: _Optional[float] = ..., line_spacing: _Optional[float] = ..., align: _Optional[str] = ..., ink: _Optional[str] = ..., paper: _Optional[str] = ..., guides: _Optional[str] = ..., punctuation: _Optional[str] = ..., convert: _Optional[str] = ..., vary: _Optional[bool] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
-    __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check", "style_file")
+    __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check", "style_file", "real")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     STYLE_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +116,7 @@ class GenerateRequest(_message.Message):
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
     STYLE_FILE_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
     text: str
     style: str
     size: int
@@ -120,7 +125,8 @@ class GenerateRequest(_message.Message):
     layout: Layout
     check: bool
     style_file: StyleFile
-    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ...) -> None: ...
+    real: bool
+    def __init__(self, text: _Optional[str] = ..., style: _Optional[str] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ..., real: _Optional[bool] = ...) -> None: ...
 
 class StyleFile(_message.Message):
     __slots__ = ("sha256", "content")
@@ -139,7 +145,7 @@ class WriteRequest(_message.Message):
     def __init__(self, writing: _Optional[_Union[GenerateRequest, _Mapping]] = ..., format: _Optional[str] = ...) -> None: ...
 
 class FontRequest(_message.Message):
-    __slots__ = ("style", "chars", "charset", "family", "format", "check", "style_file")
+    __slots__ = ("style", "chars", "charset", "family", "format", "check", "style_file", "real")
     STYLE_FIELD_NUMBER: _ClassVar[int]
     CHARS_FIELD_NUMBER: _ClassVar[int]
     CHARSET_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +153,7 @@ class FontRequest(_message.Message):
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
     STYLE_FILE_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
     style: str
     chars: str
     charset: str
@@ -154,7 +161,8 @@ class FontRequest(_message.Message):
     format: str
     check: bool
     style_file: StyleFile
-    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ...) -> None: ...
+    real: bool
+    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ..., real: _Optional[bool] = ...) -> None: ...
 
 class FilePart(_message.Message):
     __slots__ = ("file", "files", "data", "report")

@@ -1,8 +1,7 @@
 """The generator network, as a source of glyphs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Network
@@ -11,24 +10,10 @@ from ccsdk.glyph import inking, source_font
 from ccsdk.glyph.shapes import PRINTED_WEIGHT, Shape, printed
 from ccsdk.models.folder import GeneratorModel
 from ccsdk.pictures.framing import network_input
-from ccsdk.writing.sources import GlyphSource, GlyphTask, LoadedStyle, Variation
+from ccsdk.writing.sources import GlyphSource, GlyphTask, LoadedStyle
+from ccsdk.writing.variation import Variation, jitter
 
-_JITTER, _SWAY = 0.15, 0.3
 _SHARES_TO_PRINT = (0.35, 0.7)
-
-
-def jitter(variation: Sequence[int] | None, knots: int) -> np.ndarray:
-    """A smooth random field of offsets, or zeros for the standard form."""
-    if variation is None:
-        return np.zeros((2, knots, knots), np.float32)
-    # NumPy promises that RandomState's numbers will never change, so a seed keeps its glyph.
-    random = np.random.RandomState(np.random.PCG64(list(variation)))
-    coarse = random.standard_normal((5, 5, 2)).clip(-2.5, 2.5)
-    smooth = cv2.resize(coarse.astype(np.float32), (knots, knots), interpolation=cv2.INTER_CUBIC)
-    # Lean and proportion change too: unlike more jitter, they show from afar and bend no stroke.
-    ramps = np.stack(np.meshgrid(*[np.linspace(-1, 1, knots)] * 2))
-    sway = np.tensordot(random.uniform(-1, 1, (2, 2)) + 0.4 * np.eye(2), ramps, 1)
-    return (_JITTER * smooth.transpose(2, 0, 1) + _SWAY * sway).astype(np.float32)
 
 
 def generator_inputs(
@@ -45,7 +30,10 @@ def generator_inputs(
 
 
 class GlyphGenerator(GlyphSource):
-    def __init__(self, model: GeneratorModel, network: Network) -> None:
+    generates = True
+
+    def __init__(self, model: GeneratorModel, network: Callable[[], Network]) -> None:
+        """The network is asked for only when it has to draw: a text may be all real glyphs."""
         self.model, self._network = model, network
 
     def has(self, char: str) -> bool:
@@ -54,7 +42,7 @@ class GlyphGenerator(GlyphSource):
     def draw(self, tasks: Sequence[GlyphTask]) -> list[Shape]:
         chars, vectors = [task.letter.char for task in tasks], [task.style.vector for task in tasks]
         shapes = self.write(chars, vectors, [task.variation for task in tasks])
-        return [shape.evened(task.style.weight) for shape, task in zip(shapes, tasks, strict=True)]
+        return [task.style.matched(shape) for shape, task in zip(shapes, tasks, strict=True)]
 
     def redraw(self, task: GlyphTask) -> Iterator[Shape]:
         """Ever nearer to `kai`, or to the mean hand, and last in print; all near the style's own weight."""
@@ -88,4 +76,4 @@ class GlyphGenerator(GlyphSource):
     def logits(
         self, frames: Sequence[np.ndarray], styles: Sequence[np.ndarray], variations: Sequence[Sequence[int] | None]
     ) -> np.ndarray:
-        return self._network.run(generator_inputs(self.model, frames, styles, variations))[OUTPUT][:, 0]
+        return self._network().run(generator_inputs(self.model, frames, styles, variations))[OUTPUT][:, 0]

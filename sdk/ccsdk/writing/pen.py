@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from ccsdk.errors import TextError
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
-from ccsdk.glyph.shapes import Shape
+from ccsdk.glyph.shapes import AnyShape
 from ccsdk.reading.recognizer import Recognizer
 from ccsdk.writing.proofreading import Verdict, proofread
-from ccsdk.writing.sources import GlyphTask, LoadedStyle, PrintSource, Variation
+from ccsdk.writing.sources import GlyphTask, LoadedStyle, PrintSource
+from ccsdk.writing.variation import Variation, variation_of
 
 Finished = TypeVar("Finished")
 _PRINT = PrintSource()
@@ -21,6 +21,7 @@ class DrawnGlyph(NamedTuple):
     char: str
     finished: Any
     verdict: Verdict
+    generated: bool
 
 
 def draw_batch(tasks: Sequence[GlyphTask], judge: Callable[[], Recognizer]) -> list[DrawnGlyph]:
@@ -33,7 +34,8 @@ def draw_batch(tasks: Sequence[GlyphTask], judge: Callable[[], Recognizer]) -> l
         judged = proofread(judge(), own, shapes) if check else [(shape, None) for shape in shapes]
         for index, task, (shape, verdict) in zip(indices, own, judged, strict=True):
             char, turned, _ = task.letter
-            drawn[index] = DrawnGlyph(char, task.finish(shape.turned() if turned else shape), verdict)
+            finished = task.finish(shape.turned() if turned else shape)
+            drawn[index] = DrawnGlyph(char, finished, verdict, source.makes_up(char))
     return [drawn[index] for index in range(len(tasks))]
 
 
@@ -48,35 +50,32 @@ class Pen:
     seed: int | None = None
     vary: bool = False
     _seen: Counter[str] = field(default_factory=Counter)
-    _verdicts: list[tuple[str, Verdict]] = field(default_factory=list)
+    _findings: dict[tuple[str, str | None], None] = field(default_factory=dict)
 
     def draw(
-        self, letters: Iterable[Letter], finish: Callable[[Shape], Finished], size: int = 1, in_font: bool = False
+        self, letters: Iterable[Letter], finish: Callable[[AnyShape], Finished], size: int = 1, in_font: bool = False
     ) -> Iterator[Finished]:
+        """The style must have them all: see its `require`."""
         sources = [_PRINT, *(self.style.font_sources if in_font else ()), *self.style.sources]
 
         def task(letter: Letter) -> GlyphTask:
-            if not (source := next((source for source in sources if source.has(letter.char)), None)):
-                raise TextError(f"the style {self.style.about.name!r} has no {letter.char} (U+{ord(letter.char):04X})")
-            check = self.check and source is not _PRINT
+            source = next(source for source in sources if source.has(letter.char))
+            check = self.check and source.needs_checking
             return GlyphTask(letter, self.style, source, self._variation(letter.char), check, finish)
 
-        for char, finished, verdict in self.schedule(map(task, letters), size):
-            if verdict:
-                self._verdicts.append((char, verdict))
+        for char, finished, verdict, generated in self.schedule(map(task, letters), size):
+            self._findings |= dict.fromkeys([(char, verdict), (char, "generated" if generated else None)])
             if self.progress:
                 self.progress()
             yield finished
 
     def report(self) -> Report:
         """On the glyphs that have been taken since the last report."""
-        verdicts, self._verdicts = self._verdicts, []
-        return Report.of(verdicts)
+        findings, self._findings = self._findings, {}
+        return Report.of(findings)
 
     def _variation(self, char: str) -> Variation:
         """It depends only on the seed, the character, and how often that has come before."""
         before = self._seen[char] if self.vary else 0
         self._seen[char] += 1
-        if self.seed is None:
-            return (ord(char), before, 0, 0, 1) if before else None
-        return ord(char), before, self.seed
+        return variation_of(char, before, self.seed)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from ccsdk.glyph.shapes import Shape
+from ccsdk.glyph.shapes import AnyShape
 from ccsdk.reading.recognizer import Recognizer
 from ccsdk.writing.sources import GlyphTask
 
@@ -13,16 +13,18 @@ Verdict = Literal["doubtful", "redrawn", "unchecked"] | None
 _ENOUGH = 0.1  # The least probability of a glyph that passes.
 
 
-def proofread(judge: Recognizer, tasks: Sequence[GlyphTask], shapes: Sequence[Shape]) -> list[tuple[Shape, Verdict]]:
+def proofread(
+    judge: Recognizer, tasks: Sequence[GlyphTask], shapes: Sequence[AnyShape]
+) -> list[tuple[AnyShape, Verdict]]:
     known = [index for index, task in enumerate(tasks) if judge.knows(task.letter.char)]
     chances = judge.chances([tasks[n].letter.char for n in known], [shapes[n].frame() for n in known])
-    results: list[tuple[Shape, Verdict]] = [(shape, "unchecked") for shape in shapes]
+    results: list[tuple[AnyShape, Verdict]] = [(shape, "unchecked") for shape in shapes]
     for n, (chance, best) in zip(known, chances, strict=True):
         results[n] = (shapes[n], None) if _passes(chance, best) else _redrawn(judge, tasks[n], shapes[n])
     return results
 
 
-def _redrawn(judge: Recognizer, task: GlyphTask, first: Shape) -> tuple[Shape, Verdict]:
+def _redrawn(judge: Recognizer, task: GlyphTask, first: AnyShape) -> tuple[AnyShape, Verdict]:
     for shape in task.source.redraw(task):
         if _passes(*judge.chances([task.letter.char], [shape.frame()])[0]):
             return shape, "redrawn"

@@ -1,6 +1,6 @@
 """Where a glyph comes from: the protocol, and the sources that need no network."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -9,13 +9,16 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ccsdk.errors import StyleError, TextError
 from ccsdk.glyph import source_font
 from ccsdk.glyph.letter import Letter
-from ccsdk.glyph.shapes import PRINTED_WEIGHT, Shape, printed
+from ccsdk.glyph.pack import Pack, PackNotes
+from ccsdk.glyph.shapes import PRINTED_WEIGHT, AnyShape, Shape, Traced, printed
 from ccsdk.models.folder import Style
+from ccsdk.support.forms.scripts import converter
+from ccsdk.writing.variation import Variation, turn_of, warped
 
-Variation = tuple[int, ...] | None
-"""What seeds a glyph's variation, or None for the standard form."""
+_MOST_NAMED = 20
 
 
 class GlyphTask(NamedTuple):
@@ -24,16 +27,23 @@ class GlyphTask(NamedTuple):
     source: "GlyphSource"
     variation: Variation
     check: bool
-    finish: Callable[[Shape], Any]
+    finish: Callable[[AnyShape], Any]
     """Inks or traces it, on the thread that drew it."""
 
 
 class GlyphSource(Protocol):
     """One source may serve many styles, whose tasks then share its batches."""
 
+    generates: bool = False
+    """Whether it makes its glyphs up, and so has every Han character."""
+    needs_checking: bool = True
+
     def has(self, char: str) -> bool: ...
 
-    def draw(self, tasks: Sequence[GlyphTask]) -> list[Shape]: ...
+    def makes_up(self, char: str) -> bool:
+        return self.generates
+
+    def draw(self, tasks: Sequence[GlyphTask]) -> Sequence[AnyShape]: ...
 
     def redraw(self, task: GlyphTask) -> Iterator[Shape]:
         """Plainer drawings, for a glyph that did not read back."""
@@ -53,14 +63,44 @@ class LoadedStyle:
     vector: np.ndarray
     font_sources: Sequence[GlyphSource] = ()
     """Those that come first in a font."""
+    pack: PackNotes | None = None
 
     @cached_property
     def weight(self) -> float:
         return self.sources[0].weight(self) or PRINTED_WEIGHT
 
+    @cached_property
+    def generated(self) -> "LoadedStyle":
+        """The style without its real glyphs."""
+        if not (sources := [source for source in self.sources if source.generates]):
+            raise StyleError(f"the style {self.about.name!r} has only real glyphs: none is ever generated")
+        return LoadedStyle(self.about, sources, self.vector)
+
+    def lacking(self, chars: Iterable[str]) -> str:
+        """Those that it cannot write, once each."""
+        if any(source.generates for source in self.sources):
+            return ""
+        drawn = {char: source_font.drawn_as(char) for char in chars}
+        han = (char for char in drawn if source_font.is_han(drawn[char]))
+        return "".join(char for char in han if not any(source.has(drawn[char]) for source in self.sources))
+
+    def require(self, chars: Iterable[str]) -> None:
+        if lacking := self.lacking(chars):
+            listed = ", ".join(f"{char} (U+{ord(char):04X})" for char in lacking[:_MOST_NAMED])
+            more = f" and {len(lacking) - _MOST_NAMED:,} more" if len(lacking) > _MOST_NAMED else ""
+            converts = not self.lacking(map(converter("s2t").convert, lacking))
+            remedy = "type the traditional form that you mean" if converts else "its forms are never invented"
+            raise TextError(f"the style {self.about.name!r} has no {listed}{more}: {remedy}")
+
+    def matched(self, shape: Shape) -> Shape:
+        """A generated glyph, at the weight and size that the hand would give it."""
+        return shape.matched(self.pack.weight, self.pack.law) if self.pack else shape.evened(self.weight)
+
 
 class PrintSource(GlyphSource):
     """Punctuation and Latin, from the source font, near the style's weight."""
+
+    needs_checking = False
 
     def has(self, char: str) -> bool:
         return not source_font.is_han(char)
@@ -69,8 +109,31 @@ class PrintSource(GlyphSource):
         return [printed(task.letter.char, task.style.weight) for task in tasks]
 
 
+class PackSource(GlyphSource):
+    needs_checking = False  # They were read when they were packed.
+
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+
+    def has(self, char: str) -> bool:
+        return bool(self._pack.forms(char))
+
+    def makes_up(self, char: str) -> bool:
+        return char in self._pack.notes.joined
+
+    def draw(self, tasks: Sequence[GlyphTask]) -> list[Traced]:
+        return [self._form(task.letter.char, task.variation) for task in tasks]
+
+    def weight(self, style: LoadedStyle) -> float:
+        return self._pack.notes.weight
+
+    def _form(self, char: str, variation: Variation) -> Traced:
+        forms = self._pack.forms(char)
+        return Traced(warped(self._pack.outline(forms[turn_of(variation) % len(forms)]), variation))
+
+
 class SampleSource(GlyphSource):
-    """Real glyphs, as frames by character."""
+    """The samples that a hand was learnt from, as frames by character."""
 
     def __init__(self, frames: Mapping[str, np.ndarray]) -> None:
         self._frames = frames

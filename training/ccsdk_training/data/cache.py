@@ -94,7 +94,7 @@ def printed_frames(chars: str) -> FrameFile:
 
 
 def clutter(count: int) -> FrameFile:
-    return made(f"clutter {count}", count, lambda: clutter_frames(count, seed=0))
+    return made(f"clutter {count}", count, lambda: clutter_frames(count, seed=0), ["with marks"])
 
 
 def made(name: str, count: int, make: Callable[[], Iterable[np.ndarray]], stamps: Iterable[str] = ()) -> FrameFile:

@@ -1,4 +1,4 @@
-"""Pictures of things that are not writing, from which a recogniser learns to be unsure."""
+"""Pictures of things that are not Han characters, from which a recogniser learns to be unsure."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,22 +6,41 @@ from itertools import islice
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from ccsdk.errors import PictureError
-from ccsdk.pictures import load, views
+from ccsdk.glyph import source_font
+from ccsdk.pictures import fit, load, views
 
 _SIDE = 128
+# Only those that no character resembles: - is 一, and + is 十.
+_PUNCTUATION, _LATIN = "？！（）《》〈〉【】「」『』“”；：，。、〔〕…", "?!()[]{}%&@$*45689ABDGKMNQRSVWabdefghkmnpqsvwy"
+_SHARE_OF_MARKS = 0.3
 
 
 def clutter_frames(count: int, seed: int) -> Iterator[np.ndarray]:
-    """Made-up photographs, prepared as any picture would be."""
+    """Made-up photographs, prepared as any picture would be; and punctuation, digits and Latin."""
     return islice(_endless_frames(np.random.default_rng(seed)), count)
 
 
 def _endless_frames(random: np.random.Generator) -> Iterator[np.ndarray]:
     while True:
+        if random.random() < _SHARE_OF_MARKS:
+            yield mark(random)
         with suppress(PictureError):
             yield from (view.frame for view in islice(views(load(photograph(random))), 2))
+
+
+def mark(random: np.random.Generator) -> np.ndarray:
+    char = str(random.choice(list(_PUNCTUATION if random.random() < 0.5 else _LATIN)))
+    if char in _LATIN and random.random() < 0.5:
+        canvas = Image.new("L", (200, 200))
+        ImageDraw.Draw(canvas).text((100, 100), char, 255, ImageFont.load_default(160), "mm")
+        ink = np.asarray(canvas)
+    else:
+        ink = source_font.printed(char, 160).ink
+    skew = np.eye(2) + random.uniform(-0.1, 0.1, (2, 2))
+    return fit(cv2.warpAffine(ink, np.column_stack([skew, (60, 60)]), (300, 300)))
 
 
 def photograph(random: np.random.Generator) -> np.ndarray:

@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from ccsdk.errors import InputError
+from ccsdk.reading.page.context import frequency
 from ccsdk.support.terminal import Say
 from ccsdk_training.data.cache import FrameFile, Index, decoded, gather
 from ccsdk_training.data.labels import fold
 from ccsdk_training.data.sources import FONT_SUFFIXES, Source
 
 _TRADITIONAL_SHARE = 0.15
+_PICTURES_OF_A_LISTING = 3  # For each character. The masters' collections have a second form of a few.
 
 
 class Dataset:
@@ -77,6 +79,15 @@ class Dataset:
     def class_names(self) -> np.ndarray:
         """The label, and its variant's number."""
         return np.char.add(self.labels, self.variants.astype("U3"))
+
+    def commonness(self) -> np.ndarray:
+        """How common each picture's character is, up to 1. All 1 in a style whose own counts already tell that."""
+        chars, char_of = np.unique(self.labels, return_inverse=True)
+        counts = np.exp([frequency(fold(char)) for char in chars.tolist()])
+        style_of = np.unique(self.styles, return_inverse=True)[1] * len(self.sources) + self.source
+        distinct = np.bincount(np.unique(style_of * len(chars) + char_of) // len(chars))
+        lists_each_once = np.bincount(style_of) < _PICTURES_OF_A_LISTING * distinct
+        return np.where(lists_each_once[style_of], counts[char_of] / counts.max(), 1)
 
     def with_shares(self, weights: np.ndarray) -> np.ndarray:
         """Rescales weights so that each source is drawn as often as its share says.

@@ -28,7 +28,8 @@ class CheckpointWriter:
     """A generator, giving frames that compare with prepared pictures."""
 
     def __init__(self, model: GeneratorModel, int8: bool) -> None:
-        self._writer = GlyphGenerator(model, open_network(model, int8))
+        network = open_network(model, int8)
+        self._writer = GlyphGenerator(model, lambda: network)
         self._styles = load_file(model.path("weights"))["styles.weight"].astype(np.float32)
 
     def write(self, chars: Sequence[str], row: int) -> list[np.ndarray]:

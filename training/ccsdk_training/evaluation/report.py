@@ -74,7 +74,7 @@ def recognizer_results(
 
 def generator_results(model: GeneratorModel, data: Dataset, int8: bool, most: int | None) -> Iterator[Result]:
     """Legibility is over the common, unseen characters; likeness over those with a real glyph and only one form."""
-    offered = {model.rows[model.row_of(style.name)]: style.name for style in model.styles}
+    offered = {model.rows[model.row_of(style.name)]: style.name for style in model.generated_styles}
     present = [row for row in offered if row in data.styles]
     if not present and len(offered) > 1:
         raise InputError(f"the data has none of the model's styles: {', '.join(offered)}")

@@ -27,6 +27,7 @@ from ccsdk_training.recipes.writing_lesson import (
 
 _RARE_CHARACTER, _DENSE_CHARACTER = 0.25, 6
 _LONG_SPELLING = 11
+_PACE_OF_STYLES_ALONE = 30
 
 
 class CompactWriterRecipe(GeneratorRecipe):
@@ -58,20 +59,25 @@ class CompactWriterRecipe(GeneratorRecipe):
         self.hold(self._writer, aligner=self._aligner, critic=self._critic)
         self._lesson = WritingLesson(self._writer, self._critic, hardware)
         rate = options.learning_rate
+        if options.styles_only:  # With no decay, a row that the data lacks stays as it was.
+            self._writer.requires_grad_(False).styles.requires_grad_(True)
+        pace, decay = (_PACE_OF_STYLES_ALONE, 0) if options.styles_only else (1, 0.01)
         self.optimizers = {
             "aligner": Optimizer(self._aligner.parameters(), hardware, rate, decay=0.01),
             "writer": Optimizer(
-                self._writer.parameters(), hardware, rate, betas=(0.5, 0.99), decay=0.01, clip=5, muon=True
+                self._writer.parameters(), hardware, pace * rate, betas=(0.5, 0.99), decay=decay, clip=5, muon=True
             ),
             "critic": Optimizer(self._critic.parameters(), hardware, rate, betas=(0.0, 0.99)),
         }
 
     def _describe_model(self, old: GeneratorModel | None) -> GeneratorModel:
-        """Only the data's styles are offered, since the others drift. Those that were offered keep their names."""
+        """Only the data's styles are offered, if the others drift. Those that were offered keep their names."""
         before = old.rows if old else []
         rows = before + [name for name in self.style_names if name not in before]
-        offered = {old.rows[old.row_of(style.name)]: style for style in old.styles} if old else {}
+        offered = {old.rows[old.row_of(style.name)]: style for style in old.generated_styles} if old else {}
         names = [name for name in self.style_names if name in offered or name not in before] or self.style_names
+        if self.options.styles_only:
+            names = list(dict.fromkeys([*offered, *self.style_names]))
         # A new style takes its name from an old one's alias.
         styles = {
             n: offered[n] if n in offered and offered[n].name not in set(names) - {n} else self.describe(n)
@@ -125,4 +131,5 @@ class CompactWriterRecipe(GeneratorRecipe):
     def review(self) -> Review:
         saved = Weights(self._model, self.networks["averaged"].state_dict(), self.aids("aligner", "critic"))
         shown = [self._model.rows[self._model.row_of(style.name)] for style in self._model.styles]
+        shown = [row for row in shown if row in self.style_names]
         return Review([saved], {}, self.sample_sheet(shown))

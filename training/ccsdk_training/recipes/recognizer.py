@@ -56,7 +56,8 @@ class RecognizerRecipe(Recipe):
 
         # The paper augments each class up to a least number of pictures; drawing scarce ones more often is the same.
         sizes = np.bincount(self._class_of[training], minlength=len(classes)).clip(1)[self._class_of]
-        self._draw = Sampler(data.with_shares(training * np.maximum(1, options.balance / sizes)))
+        often = np.maximum(1, options.balance / sizes) * data.commonness() ** options.favour_common
+        self._draw = Sampler(data.with_shares(training * often))
         self._clutter_count = options.batch_size // _CLUTTER_EVERY if self._compact else 0
         if self._clutter_count:
             self._clutter_size = min(_MOST_CLUTTER, 1000 * (1 + len(data) // 10_000))

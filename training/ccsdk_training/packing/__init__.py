@@ -1,0 +1,1 @@
+"""From a hand's labelled pictures to a pack of real glyphs."""
