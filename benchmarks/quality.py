@@ -68,10 +68,10 @@ def printed(folder):
     chars = "".join(filter(is_first_level, han_characters()))
     sets = {"`kai`": dict(zip(chars, engine.iter_glyphs(chars, "kai", check=False), strict=True))}
     for font in (OUTSIDE_FONT, OUTSIDE_FONT.with_name("uming.ttc")):
-        sets[font.name] = {e.label: e.picture for e in examples(font) if is_first_level(e.label)}
+        sets[font.name] = {e.label: e.frame() for e in examples(font) if is_first_level(e.label)}
     for name, glyphs in sets.items():
-        answers = zip(glyphs, engine.iter_recognize(glyphs.values()), strict=True)
-        wrong = [char + answer.char for char, answer in answers if fold(answer.char) != fold(char)]
+        answers = (getattr(answer, "char", "?") for answer in engine.iter_recognize(glyphs.values()))
+        wrong = [char + read for char, read in zip(glyphs, answers, strict=True) if fold(read) != fold(char)]
         lines.append((name, f"{len(glyphs):,}", len(wrong), " ".join(wrong[:30])))
     table(("GB2312's first level", "Characters", "Misread", "As"), *lines)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The recipe of the bundled models. The minutes are those of one CPU core: about 16 hours in all.
+# The recipe of the bundled models. The minutes are those of one CPU core: about 19 hours in all.
 # The bundle's own first stages were run by earlier code, so this gives models like it, not the same bytes.
 #
 # usage: tools/make_bundle.sh DATA WORK [MINUTES]
@@ -27,13 +27,16 @@ train rcgan writer3-run 113 --from writer2 --learning-rate 1e-3 "${offered[@]}"
 average writer2 writer3-run writer3 0.7
 train rcgan writer4-run 132 --from writer3 --learning-rate 8e-4 --seed 7 "${offered[@]}"
 average writer3 writer4-run writer 0.8
+train rcgan rows-run 10 --from writer --styles-only --batch-size 20 --data 'masters-kai.parquet#zhao_mengfu_kai@0.2' \
+    'masters-running.parquet#mi_fu_running,wang_duo_running@0.4' 'fonts.parquet#liu_jian_mao_cao,kouzan_sousho@0.4'
+average writer rows-run rows 0.5
 python - <<'END'
 from dataclasses import replace
 
 from ccsdk.models.folder import BUNDLE, read_models, write_manifest
 
-new, bundled = read_models("writer")["generator"], read_models(BUNDLE)["generator"]
-write_manifest(new.folder, [replace(new, styles=bundled.styles, aliases=bundled.aliases)])
+new, bundled = read_models("rows")["generator"], read_models(BUNDLE)["generator"]
+write_manifest(new.folder, [replace(new, styles=bundled.generated_styles, aliases=bundled.aliases)])
 END
 
 # The recogniser: real glyphs and fonts; then also forms that the data lacks, cuts from pages, and recombined cursive.
@@ -59,15 +62,29 @@ for seed in 1 2; do
         --recombine 0.2 "${shares[@]}"
 done
 average reader3 reader4-run1 reader4-half 0.5
-average reader4-half reader4-run2 reader 0.333
+average reader4-half reader4-run2 reader4 0.333
+# Then more real cursive, and the forms that it misreads in print.
+more=(cursive-more.parquet@0.09 'more-fonts.parquet#mingjian_caoshu,aoyagi_kouzan_t@0.025')
+mix 0.2 0.07 0.17 0.04 0.055 0.035 0.14 0.07 0.1
+train em6 reader5-run 148 --from reader4 --batch-size 192 --learning-rate 8e-4 "${shares[@]}" "${more[@]}"
+average reader4 reader5-run reader5 0.5
+export-onnx reader5 --out judge --formats int8
+[ -e misread.parquet ] || python "$tools/write_misread_forms.py" judge misread.parquet
+mix 0.2 0.07 0.12 0.04 0.04 0.035 0.09 0.1 0.07
+train em6 reader6-run 22 --from reader5 --batch-size 192 --learning-rate 3e-4 "${shares[@]}" "${more[@]}" misread.parquet@0.12
+average reader5 reader6-run reader6 0.5
+[ -e reader ] || python "$tools/sharpen_on_print.py" reader6 reader --print scarce.parquet misread.parquet --keep \
+    cursive-train.parquet@0.35 cursive-more.parquet@0.1 masters-running.parquet@0.2 running-train.parquet@0.05 \
+    masters-kai.parquet@0.05 masters-clerical.parquet@0.05 fonts.parquet@0.1 cuts.parquet@0.1
 
 pages=(--data cursive-train.parquet@0.3 masters-running.parquet@0.3 running-train.parquet@0.05 masters-kai.parquet@0.08
     masters-clerical.parquet@0.07 fonts.parquet@0.2)
 train detector detector1 60 --steps 11000 "${pages[@]}"
 train detector detector 60 --steps 5000 --from detector1 --learning-rate 1.5e-3 --seed 1 "${pages[@]}"
 
-for checkpoint in writer reader detector; do
+for checkpoint in rows reader detector; do
     export-onnx $checkpoint --out bundle --formats fp16 int8 torchscript --share-weights
 done
 # It has seen all of cursive-train, so its confidence is fitted on every fifth row of the test set.
 ccsdk-train calibrate bundle --data cursive-test.parquet --every 5
+python "$tools/make_packs.py" "$data" bundle

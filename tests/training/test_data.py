@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pyarrow as pa
 import pytest
+import torch
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
@@ -14,7 +15,9 @@ from pyarrow import parquet
 import ccsdk
 from ccsdk.glyph import source_font
 from ccsdk.pictures import prepare
+from ccsdk_training.augment import worn
 from ccsdk_training.data import Source, cache
+from ccsdk_training.data.clutter import mark
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import common_unseen
 from disguises import encoded
@@ -151,3 +154,17 @@ def test_any_source_specifier(tmp_path_factory, name, styles, share):
     path.touch()
     text = f"{path}{'#' * bool(styles)}{','.join(styles)}{f'@{share}' if share else ''}"
     assert Source.parse(text) == Source(path, tuple(styles), share)
+
+
+def test_wear_eats_into_strokes_and_leaves_them_legible(engine):
+    torch.manual_seed(0)
+    clean = torch.tensor(source_font.source("永").frame).expand(40, 1, -1, -1) / 255
+    frames = worn(clean)
+    assert 0.3 < float(frames[clean > 0.9].mean()) < 0.9
+    assert 0 < float(frames[clean == 0].mean()) < 0.1
+    assert sum(result.char == "永" for result in engine.recognize(list(1 - frames[:, 0].numpy()))) >= 36
+
+
+def test_the_recognizer_is_unsure_of_punctuation_and_latin(engine):
+    random = np.random.default_rng(7)
+    assert np.median([engine.recognize(~mark(random)).confidence for _ in range(30)]) < 0.1

@@ -4,9 +4,10 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import ccsdk
-from ccsdk.models.folder import read_models
+from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk_export.cli import export_onnx, export_trt
 from ccsdk_training.options import PAPER_RECOGNIZERS
 from drawn import CHARS, SMALL_PAPER, logged, train, wobbly
@@ -59,6 +60,16 @@ def test_the_compact_writer(one_hand, tmp_path):
     assert engine.recognize(engine.generate("山", check=False)).char == "山"
     with pytest.raises(ccsdk.ModelError, match="--preset paper"):
         engine.to_print(one_hand / "山.png")
+
+
+def test_styles_only_adds_a_row_and_changes_nothing_else(one_hand, tmp_path):
+    budget = ["--steps", 3, "--batch-size", 2, "--out", tmp_path]
+    assert train("rcgan", "--data", one_hand, "--from", "bundle", "--styles-only", *budget) == 0
+    old, new = (read_models(folder)["generator"] for folder in (BUNDLE, tmp_path))
+    assert [style.name for style in new.styles] == [*(style.name for style in old.generated_styles), "my_hand"]
+    before, after = (load_file(model.path("weights")) for model in (old, new))
+    assert len(after["styles.weight"]) == len(before["styles.weight"]) + 1
+    assert all(np.array_equal(after[name][: len(weight)], weight) for name, weight in before.items())
 
 
 def test_the_detector(six_characters, tmp_path):

@@ -64,7 +64,9 @@ class Packer:
         chosen = self._chosen(zip(sized, excess, strict=True), weight)
         own = {char for candidate in chosen for char in self._characters(candidate.form)}
         glyphs = [
-            PackedGlyph(self._characters(form) + self._stood_in_for(form, own), shape.traced(_DETAIL).contours)
+            PackedGlyph(
+                self._characters(form) + self._stood_in_for(form, own), shape.traced(_DETAIL, corners=False).contours
+            )
             for form, _, shape in chosen
         ]
         notes = PackNotes(self._hand.credit, self._hand.licence, weight, (float(np.exp(width)), float(power)))
@@ -79,7 +81,7 @@ class Packer:
         for char, frame in joined(((form, shape.frame()) for form, _, shape in chosen), wanted, self._reader):
             if scan := Scan.of_ink(frame):
                 shape = scan.shape(*source_font.source(char)[1:]).matched(notes.weight, notes.law)
-                joins.append(PackedGlyph(char, shape.traced(_DETAIL).contours))
+                joins.append(PackedGlyph(char, shape.traced(_DETAIL, corners=False).contours))
         return joins
 
     def _candidate(self, label: str, picture: bytes) -> Candidate | str:

@@ -66,4 +66,4 @@ def _small_parts(ink: np.ndarray, least: int, connectivity: int) -> tuple[np.nda
     _, parts, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=connectivity)
     small = stats[:, cv2.CC_STAT_AREA] < least
     small[0] = False
-    return small.take(parts), int(small.sum())
+    return small[parts.astype(int)], int(small.sum())

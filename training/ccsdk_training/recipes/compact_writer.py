@@ -60,7 +60,7 @@ class CompactWriterRecipe(GeneratorRecipe):
         self._lesson = WritingLesson(self._writer, self._critic, hardware)
         rate = options.learning_rate
         if options.styles_only:  # With no decay, a row that the data lacks stays as it was.
-            self._writer.requires_grad_(False).styles.requires_grad_(True)
+            self._writer.eval().requires_grad_(False).styles.requires_grad_(True)
         pace, decay = (_PACE_OF_STYLES_ALONE, 0) if options.styles_only else (1, 0.01)
         self.optimizers = {
             "aligner": Optimizer(self._aligner.parameters(), hardware, rate, decay=0.01),
