@@ -42,6 +42,9 @@ def bundle_copy(folder, kinds=("generator", "recognizer"), roles=None, change=No
     manifest = {key: value for key, value in manifest.items() if key == "format" or key in kinds}
     for kind in kinds:
         files = manifest[kind]["files"] = {r: f for r, f in manifest[kind]["files"].items() if not roles or r in roles}
+        if roles and kind == "generator":  # Its packs stay behind.
+            styles = [style for style in manifest[kind]["styles"] if style.pop("sources", None) != ["pack"]]
+            manifest[kind]["styles"] = styles
         for file in files.values():
             (folder / file["name"]).write_bytes((BUNDLE / file["name"]).read_bytes())
     if change:

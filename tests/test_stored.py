@@ -70,7 +70,7 @@ def test_a_style_file(engine, tmp_path):
         archive.writestr("weights.safetensors", save(weights))
         archive.writestr("golden.safetensors", save(golden))
         archive.writestr("samples/6C38.png", file.getvalue())
-    assert overlap(engine.generate("山陰", path), engine.generate("山陰", "running")) > 0.9
+    assert overlap(engine.generate("山陰", path), engine.generate("山陰", "running", real=False)) > 0.9
     assert overlap(~StyleFile.parse(path.read_bytes(), "it").samples["永"], ~frame) > 0.99
 
 

@@ -6,7 +6,19 @@
 """
 
 from ccsdk.api.engine import Engine
-from ccsdk.api.shared_engine import generate, glyphs, make_font, pages, read_page, read_pages, recognize, styles, write
+from ccsdk.api.shared_engine import (
+    generate,
+    glyphs,
+    make_font,
+    pages,
+    read_page,
+    read_pages,
+    recognize,
+    seal,
+    styles,
+    takes,
+    write,
+)
 from ccsdk.errors import (
     BackendError,
     BlankPictureError,
@@ -61,7 +73,9 @@ __all__ = [
     "read_page",
     "read_pages",
     "recognize",
+    "seal",
     "styles",
+    "takes",
     "template",
     "write",
 ]

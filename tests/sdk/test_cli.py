@@ -99,7 +99,8 @@ def test_styles_and_their_sheet(engine, capsys):
         cells = [
             sheet.crop((sheet.width - 144, 16 + 128 * n, sheet.width - 16, 144 + 128 * n)) for n in range(len(styles))
         ]
-    assert {result.char for result in engine.recognize(cells)} == {"永"}
+    assert styles[-1]["name"] == "seal"  # Which the recogniser cannot read.
+    assert {result.char for result in engine.recognize(cells[:-1])} == {"永"}
 
 
 def test_doctor_accounts_for_every_back_end(capsys):

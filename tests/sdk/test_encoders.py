@@ -1,6 +1,7 @@
 """Our PNG and TrueType packing, checked by the libraries that read them."""
 
 import io
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -39,10 +40,16 @@ def test_a_glyph_unpacks_to_its_points(contours):
     glyph = Glyph(compiled.data)
     glyph.expand(None)
     starts = [0, *(end + 1 for end in glyph.endPtsOfContours[:-1])]
-    assert [index for index, flag in enumerate(glyph.flags) if flag & 1] == starts
-    controls = [
-        complex(x, truetype.MIDDLE - y) for index, (x, y) in enumerate(glyph.coordinates) if index not in starts
+    points = [
+        (complex(x, truetype.MIDDLE - y), flag & 1) for (x, y), flag in zip(glyph.coordinates, glyph.flags, strict=True)
     ]
-    assert controls == [point for contour in contours for point in contour]
+    for contour, start, end in zip(contours, starts, glyph.endPtsOfContours, strict=True):
+        # A contour starts on its curve. A point that is repeated is a corner, and so is on it too.
+        first, *rest = [
+            (point, len(list(same)) > 1) for point, same in groupby([(contour[-1] + contour[0]) / 2, *contour])
+        ]
+        assert points[start][1]
+        assert abs(points[start][0] - first[0]) < 0.8
+        assert points[start + 1 : end + 1] == rest
     assert glyph.coordinates.calcIntBounds() == compiled.box == (glyph.xMin, glyph.yMin, glyph.xMax, glyph.yMax)
     assert len(compiled.data) <= len(glyph.compile(None, recalcBBoxes=False))

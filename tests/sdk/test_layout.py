@@ -45,7 +45,7 @@ def lines(text, **layout):
 def test_every_character_is_set_once_in_order_and_on_its_page(words, layout):
     text = "永" + "".join(words)
     laid = pages(text, punctuation="keep", **layout)
-    shown = [run.text for page in laid for run in page.runs if run.colour != "#cfcfcf"]
+    shown = [run.text for page in laid for run in page.runs if run.colour != "#cfcfcf" and run.role == "text"]
     assert "".join("".join(shown).split()) == "".join(text.split())
     assert len({(page.width, page.height) for page in laid}) == 1
     for page in laid:
@@ -128,13 +128,17 @@ def test_a_scroll_keeps_lines_of_verse_whole():
 )
 def test_a_couplet_however_it_is_typed(text):
     runs = pages(text, preset="couplet")[0].runs
-    assert [run.text for run in runs] == ["春回大地", "福满人间", *"万象新"]
-    assert runs[0].x > runs[2].x > runs[4].x > runs[1].x
+    assert [run.text for run in runs] == ["春回大地", "福满人间", "万象新"]
+    (first, _), _, (last, _) = runs[2].middles()
+    assert runs[0].x > first > last > runs[1].x
 
 
 def test_a_practice_sheet_has_a_model_copies_and_room():
     (page,) = pages("永，和", preset="practice", guides="田")
-    assert [(run.text, run.colour == "#000000") for run in page.runs[:2]] == [("永", True), ("永" * 5, False)]
+    assert [(run.text, run.colour == "#000000") for run in page.runs if run.role == "text"][:2] == [
+        ("永", True),
+        ("永" * 5, False),
+    ]
     assert (page.width * page.millimetres, page.height * page.millimetres) == pytest.approx((210, 297))
     assert all(bar.x1 == bar.x2 or bar.y1 == bar.y2 for bar in page.bars)
 

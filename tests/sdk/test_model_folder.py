@@ -6,12 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ccsdk
-from ccsdk.glyph import source_font
-from ccsdk.hands.style_file import StyleFile
 from ccsdk.models.folder import BUNDLE, MANIFEST, read_models, write_manifest
-from ccsdk.pictures import prepare
 from ccsdk.support.files import replacing
-from helpers import bundle_copy, overlap
+from helpers import bundle_copy
 
 
 def test_the_bundle_is_whole_and_names_no_machine():
@@ -108,18 +105,14 @@ def test_what_a_later_release_wrote_is_refused(tmp_path, change, cause):
 
 
 def test_the_manifest_chooses_where_a_styles_glyphs_come_from(engine, tmp_path):
-    frame = source_font.source("永").frame
-    (samples := tmp_path / "real.zip").write_bytes(StyleFile(engine.styles()[0], {}, {}, {"永": frame}).packed())
     model = read_models(bundle_copy(tmp_path, ["generator"]))["generator"]
-    model = replace(model, sources={"running": ["samples", "generator"], "lanting": ["samples"]})
-    write_manifest(tmp_path, [model.with_file("samples.running", samples)])
-    with pytest.raises(ccsdk.ModelError, match=r"'lanting' has no .* file for its samples"):
+    write_manifest(tmp_path, [replace(model, sources=model.sources | {"kai": ["pack", "generator"]})])
+    with pytest.raises(ccsdk.ModelError, match=r"'kai' has no .* file for its pack"):
         ccsdk.Engine(tmp_path)
 
-    write_manifest(tmp_path, [model.with_file("samples.running", samples).with_file("samples.lanting", samples)])
-    mixed = ccsdk.Engine(tmp_path, "cpu")
-    real, generated = map(prepare, mixed.glyphs("永山", "running"))
-    assert overlap(~real, ~frame) > overlap(~prepare(engine.generate("永", "running")), ~frame) + 0.25
-    assert overlap(~generated, ~prepare(engine.generate("山", "running"))) > 0.9
-    with pytest.raises(ccsdk.TextError, match="'lanting' has no 山"):
-        mixed.generate("永山", "lanting")
+    write_manifest(tmp_path, [replace(model, sources=model.sources | {"running": ["generator"], "lanting": ["pack"]})])
+    changed = ccsdk.Engine(tmp_path, "cpu")
+    assert changed.generate("永", "running") == engine.generate("永", "running", real=False)
+    assert changed.generate("永", "lanting") == engine.generate("永", "lanting")
+    with pytest.raises(ccsdk.TextError, match="'lanting' has no 月"):
+        changed.generate("永月", "lanting")

@@ -19,12 +19,12 @@ def slips(monkeypatch):
 
 def test_a_wrong_glyph_is_redrawn(engine, slips):
     glyph = engine.generate("永")
-    assert (engine.recognize(glyph).char, glyph.info) == ("永", {"redrawn": "永"})
+    assert (engine.recognize(glyph).char, glyph.info) == ("永", {"redrawn": "永", "generated": "永"})
 
 
 def test_the_check_can_be_turned_off(engine, slips):
     glyph = engine.generate("永", check=False)
-    assert (engine.recognize(glyph).char, glyph.info) == ("水", {})
+    assert (engine.recognize(glyph).char, glyph.info) == ("水", {"generated": "永"})
 
 
 def test_what_stays_doubtful_is_listed_and_keeps_its_style(engine, monkeypatch, tmp_path):
@@ -39,4 +39,6 @@ def test_a_users_own_recogniser_does_not_judge(tmp_path):
     def scramble(manifest):
         manifest["recognizer"]["classes"] = manifest["recognizer"]["classes"][::-1]
 
-    assert ccsdk.Engine(bundle_copy(tmp_path, ["recognizer"], change=scramble), "cpu").generate("永和").info == {}
+    assert ccsdk.Engine(bundle_copy(tmp_path, ["recognizer"], change=scramble), "cpu").generate("永和").info == {
+        "generated": "永和"
+    }

@@ -53,12 +53,30 @@ def test_writing(client, engine):
     assert {model.kind for model in client.describe().models} == {"generator", "recognizer", "detector"}
 
 
+def test_finished_works(client, engine):
+    paper = Image.new("RGB", (40, 30), "tan")
+    options = {"title": "题", "signature": "墨池", "date": "2027-02-06", "seal": "墨池", "takes": {"和": 2}, "size": 48}
+    for layout in ({"preset": "扇面", "paper_picture": paper}, {"preset": "practice", "pinyin": {"和": "he4"}}):
+        assert client.generate("永和", **options, **layout) == engine.generate("永和", **options, **layout)
+    assert client.seal("墨池", seal_shape="round") == engine.seal("墨池", seal_shape="round")
+    assert client.takes("之", "兰亭", 3) == engine.takes("之", "lanting", 3)
+    engine.make_font(own := io.BytesIO(), chars="永和", format="ttf")
+    remote, local = io.BytesIO(), io.BytesIO()
+    for caller, file in ((client, remote), (engine, local)):
+        assert caller.make_font(file, extend=own.getvalue(), chars="永九", format="ttf").generated == "九"
+    assert remote.getvalue() == local.getvalue()
+
+
 def test_pages_and_files(client, engine, tmp_path):
     text = "床前明月光，疑是地上霜。Li <Bai> & 齉"
     for layout in ({"preset": "scroll"}, {"wrap": 5, "ink": (9, 9, 99), "paper": "transparent", "vary": False}):
         assert client.generate(text, size=32, **layout) == engine.generate(text, size=32, **layout)
-    assert client.generate(text).info == {"unchecked": "齉"}
-    assert client.generate("里", convert="traditional").info.keys() == {"ambiguous"}
+    assert client.generate(text).info == engine.generate(text).info
+    assert client.generate("月齉", "cursive").info == {"unchecked": "齉", "generated": "齉"}
+    assert client.generate("月", "cursive", real=False) == engine.generate("月", "cursive", real=False)
+    with pytest.raises(ccsdk.TextError, match="'seal' has no 齉"):
+        client.glyphs("月齉", "seal")
+    assert client.generate("里", convert="traditional").info["ambiguous"]
     paged = {"size": 32, "wrap": 4, "lines": 2, "seed": 1}
     assert list(client.pages(text, **paged)) == list(engine.pages(text, **paged))
     for name in ("pdf", "svg", "bmp"):

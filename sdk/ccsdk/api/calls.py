@@ -26,7 +26,7 @@ Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 
-def takes(
+def from_request(
     kind: Callable[Arguments, Request],
 ) -> Callable[[Callable[[Owner, Request], Result]], Callable[Concatenate[Owner, Arguments], Result]]:
     """Gives a method that takes a request the request's own signature, for callers and type checkers alike."""
@@ -61,7 +61,7 @@ class Calls(ABC):
         """The name, script, source and licence of each style."""
         return list(self.run(requests.StylesRequest()))
 
-    @takes(requests.GenerateRequest)
+    @from_request(requests.GenerateRequest)
     def generate(self, request: requests.GenerateRequest) -> Image.Image:
         """Writes `text` as one picture: by default in a row, black on white. One character gives a square.
 
@@ -78,20 +78,21 @@ class Calls(ABC):
         (image,) = self.run(request)
         return warn_of_doubts(image)
 
-    @takes(requests.PagesRequest)
+    @from_request(requests.PagesRequest)
     def pages(self, request: requests.PagesRequest) -> Iterator[Image.Image]:
         """As `generate`, for any number of pages. Yields each as it is made. Bad arguments raise at once."""
         return map(warn_of_doubts, self.run(request))
 
-    @takes(requests.WriteRequest)
+    @from_request(requests.WriteRequest)
     def write(self, request: requests.WriteRequest) -> Report:
         """As `generate`, to a file whose extension picks the format: PDF, SVG, PNG or another picture.
 
         A PDF holds all the pages. In other formats, several go to `NAME.page1.png` and so on.
+        `out` may be an open binary file, with a `format` such as `pdf`.
         """
         return save_files(self.run(request), request.out)
 
-    @takes(requests.FontRequest)
+    @from_request(requests.FontRequest)
     def make_font(self, request: requests.FontRequest) -> Report:
         """Writes a `.ttf` or `.woff2` font, and its proof sheet beside it as `NAME.proof.pdf`.
 
@@ -99,16 +100,30 @@ class Calls(ABC):
             chars: Text whose characters the font is to hold. It always has Latin, digits and punctuation too.
             charset: `gb2312`, `big5` (its 5,401 common characters) or `all`. With no `chars`, `gb2312`.
             family: The name that programs show. By default one made from the style's.
+            extend: The path or the bytes of a font. The result is that font, with the characters that it lacks.
+            format: For an `out` that is an open binary file, which gets no proof sheet.
         """
         return save_files(self.run(request), request.out)
 
-    @takes(requests.GlyphsRequest)
+    @from_request(requests.SealRequest)
+    def seal(self, request: requests.SealRequest) -> Image.Image:
+        """A seal of one to six characters, stamped on transparency. `write(..., preset="seal")` gives SVG or PDF.
+
+        Args:
+            seal_cut: `white` characters on red, or `red` ones.
+            seal_shape: `square` or `round`.
+            size: Its side. By default 512.
+        """
+        (image,) = self.run(request)
+        return warn_of_doubts(image)
+
+    @from_request(requests.GlyphsRequest)
     def glyphs(self, request: requests.GlyphsRequest) -> list[Image.Image]:
         """A `size` x `size` picture for each character. The arguments are those of `generate`."""
         check_pixels(len(request.text) * request.size**2)
         return list(map(warn_of_doubts, self.run(request)))
 
-    @takes(requests.GlyphsRequest)
+    @from_request(requests.GlyphsRequest)
     def iter_glyphs(self, request: requests.GlyphsRequest) -> Iterator[Image.Image]:
         """As `glyphs`, but yields each picture as it is made. Bad arguments raise at once."""
         return map(warn_of_doubts, self.run(request))
@@ -117,7 +132,7 @@ class Calls(ABC):
     def recognize(self, /, picture: Picture, top_k: int = ..., form: Form = ...) -> Recognition: ...  # type: ignore[overload-overlap]
     @overload
     def recognize(self, /, picture: Iterable[Picture], top_k: int = ..., form: Form = ...) -> list[Recognition]: ...
-    @takes(requests.RecognizeRequest)
+    @from_request(requests.RecognizeRequest)
     def recognize(self, request: requests.RecognizeRequest) -> Recognition | list[Recognition]:
         """Reads a picture of one character. A list of pictures gives a list.
 
@@ -129,12 +144,12 @@ class Calls(ABC):
         results = list(map(or_raise, self.run(request)))
         return results if requests.is_many(request.picture) else results[0]
 
-    @takes(requests.IterRecognizeRequest)
+    @from_request(requests.IterRecognizeRequest)
     def iter_recognize(self, request: requests.IterRecognizeRequest) -> Iterator[Recognition | PictureError]:
         """Yields each picture's result in order. For a bad picture it yields the error, and goes on."""
         return self.run(request)
 
-    @takes(requests.ReadPageRequest)
+    @from_request(requests.ReadPageRequest)
     def read_page(self, request: requests.ReadPageRequest) -> PageReading:
         """Finds and reads all the characters in a picture, in reading order. With no writing, the result is empty.
 
@@ -145,12 +160,12 @@ class Calls(ABC):
         (page,) = self.run(request)
         return page
 
-    @takes(requests.ReadPagesRequest)
+    @from_request(requests.ReadPagesRequest)
     def read_pages(self, request: requests.ReadPagesRequest) -> Iterator[PageReading]:
         """As `read_page`, for each page of a PDF or a TIFF, in flat memory. Any other picture is one page."""
         return self.run(request)
 
-    @takes(requests.ToPrintRequest)
+    @from_request(requests.ToPrintRequest)
     def to_print(self, request: requests.ToPrintRequest) -> Image.Image:
         """Turns a picture of one character, in the model's hand, back into print: `size` x `size`, black on white.
 
@@ -158,6 +173,11 @@ class Calls(ABC):
         """
         (image,) = self.run(request)
         return image
+
+    @from_request(requests.TakesRequest)
+    def takes(self, request: requests.TakesRequest) -> list[Image.Image]:
+        """Alternatives for one character. The layout option `takes` chooses one by its number, from 1."""
+        return list(map(warn_of_doubts, self.run(request.as_glyphs())))
 
 
 def or_raise(answer: Recognition | PictureError) -> Recognition:

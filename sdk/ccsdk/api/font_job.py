@@ -1,23 +1,30 @@
 """Which characters a font holds, and its making."""
 
+import os
 import string
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from ccsdk.errors import InputError
 from ccsdk.glyph import source_font
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
 from ccsdk.glyph.shapes import printed
+from ccsdk.glyph.tracing import Outline
 from ccsdk.layout.text import VERTICAL_FORMS, cleaned
 from ccsdk.output.saving import OutputFile, proof_kind, spool
 from ccsdk.support.destinations import mark
 from ccsdk.support.forms.scripts import CODED_SETS
-from ccsdk.support.limits import checked_text
+from ccsdk.support.limits import MAX_FONT_BYTES, checked_text
 from ccsdk.writing.pen import Pen
+
+if TYPE_CHECKING:
+    from ccsdk.output.user_font import UserFont
 
 Charset = Literal["gb2312", "big5", "all"]
 
@@ -30,38 +37,82 @@ _ALWAYS = "".join(
         *VERTICAL_FORMS.values(),
     ]
 )
+_MEASURED = 48
 _LONGEST_FAMILY = 31  # Windows cuts a longer name short, and then cannot find the font.
 
 
 class FontJob:
-    def __init__(self, chars: str | None, charset: Charset | None, family: str | None, extension: str) -> None:
+    """Making one raises for a font to extend that cannot be. Its own glyphs stay, and only those it lacks are made."""
+
+    def __init__(
+        self,
+        chars: str | None,
+        charset: Charset | None,
+        family: str | None,
+        extension: str,
+        extend: bytes | None = None,
+    ) -> None:
         wanted = {*_ALWAYS, *(chars or ""), *_named_set(charset or (None if chars else "gb2312"))}
+        self._family, self.extension, self._extended = family, extension, _opened(extend, family, extension)
+        if self._extended:
+            wanted = {char for char in wanted if not self._extended.has(char)}
+            self._extended.check_room(len(wanted))
         self.chars = "".join(sorted(wanted, key=lambda char: (not source_font.is_han(char), char)))
-        self.required = chars or ""
-        self._family, self.extension = family, extension
+        self.required = wanted.intersection(chars or "")
 
     def __len__(self) -> int:
         return len(self.chars)
 
     def files(self, pen: Pen) -> Iterator[OutputFile]:
+        from ccsdk.api.font_fitting import fitting
         from ccsdk.output.font_file import font_names, write_font
         from ccsdk.output.pdf import write_pdf
         from ccsdk.output.proof_sheet import proof_pages
 
-        family = self._family or _default_family(pen.style.about.name)
-        missing = pen.style.lacking(self.chars)
+        extended, missing = self._extended, pen.style.lacking(self.chars)
+        family = extended.family if extended else self._family or _default_family(pen.style.about.name)
         chars = self.chars.translate(dict.fromkeys(map(ord, missing)))
-        letters = (Letter(source_font.drawable(char)) for char in chars)
-        outlines = dict(zip(chars, pen.draw(letters, lambda shape: shape.outline(), in_font=True), strict=True))
+        fitted, outlines = fitting(extended.measures(_MEASURED) if extended else {}, pen), dict[str, Outline]()
+        for is_han, group in groupby(chars, lambda char: source_font.is_han(source_font.drawn_as(char))):
+            letters = map(Letter, map(source_font.drawn_as, own := list(group)))
+            drawn = pen.draw(letters, fitted if is_han else lambda shape: shape.outline(), in_font=True)
+            outlines |= zip(own, drawn, strict=True)
         report, names = replace(pen.report(), missing=missing), font_names(family, pen.style.about, pen.style.pack)
-        yield OutputFile(
-            0, 2, spool(partial(write_font, outlines=outlines, names=names, extension=self.extension)), report
-        )
+        write = extended.write if extended else write_font
+        yield OutputFile(0, 2, spool(lambda file: write(file, outlines, names, self.extension)), report)
         pages = proof_pages(family, chars, report)
         shown = (letter for page in pages for letter in page.letters())
-        drawn = (printed(char).outline() if is_label else outlines[char] for char, _, is_label in shown)
+        drawn = (printed(letter.char).outline() if letter.printed else outlines[letter.char] for letter in shown)
         comment = mark(proof_kind(self.extension))
         yield OutputFile(1, 2, spool(partial(write_pdf, pages=pages, outlines=drawn, comment=comment)), Report())
+
+
+def _opened(extend: bytes | None, family: str | None, extension: str) -> "UserFont | None":
+    if extend is None:
+        if extension == "otf":
+            raise InputError("a new font is .ttf or .woff2; .otf is for extending one")
+        return None
+    from ccsdk.output.user_font import UserFont
+
+    font = UserFont(extend)
+    if family:
+        raise InputError("an extended font keeps its names, so it takes no family")
+    if extension not in (font.extension, "woff2"):
+        raise InputError(f"the font to extend keeps its kind of outlines, so write it as .{font.extension} or .woff2")
+    return font
+
+
+def font_bytes(name: str, font: object) -> bytes:
+    """From a path, or as they are."""
+    if isinstance(font, str | os.PathLike):
+        try:
+            with Path(font).open("rb") as file:
+                font = file.read(MAX_FONT_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot read {os.fspath(font)!r}: {error.strerror}") from error
+    if not isinstance(font, bytes) or len(font) > MAX_FONT_BYTES:
+        raise InputError(f"{name} must be the path or the bytes of a font of up to {MAX_FONT_BYTES >> 20} MiB")
+    return font
 
 
 def font_characters(name: str, text: str) -> str:

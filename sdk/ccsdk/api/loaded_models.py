@@ -75,5 +75,6 @@ class LoadedModels:
         self._runners: dict[int, Any] = {}
         self._networks: dict[int, Network] = {}
         self.styles = StyleCatalog(self.runner("generator"), self.backend)
+        self.bundled_styles = StyleCatalog(self.runner("generator", bundled=True), self.backend)
         if name != "cpu":  # Only a run shows that a GPU works.
             self.load_all()

@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image
 
 from ccsdk.api import requests
+from ccsdk.api.art import art_for
 from ccsdk.api.loaded_models import LoadedModels
 from ccsdk.api.scheduler import Scheduler
 from ccsdk.errors import InputError, ModelError
@@ -44,7 +45,7 @@ class Pipeline:
                 if isinstance(request, requests.GenerateRequest) and (count := len(job.pages)) > 1:
                     raise InputError(f"the text takes {count:,} pages, and generate gives one; call pages or write")
                 pen = self._pen(request, job.chars(), seed=request.seed, vary=job.layout.vary)
-                return job.files(pen) if isinstance(request, requests.WriteRequest) else job.images(pen)
+                return self._pages(request, pen)
             case requests.FontRequest():
                 return request.job.files(self._pen(request, request.job.required))
             case requests.RecognizeRequest() | requests.IterRecognizeRequest():
@@ -62,6 +63,10 @@ class Pipeline:
             case requests.StylesRequest():
                 return iter(self.models.styles.offered)
         raise TypeError(f"{type(request).__name__} is not a request")
+
+    def _pages(self, request: requests.PagesRequest, pen: Pen) -> Iterator[Any]:
+        art = art_for(request.job.layout, request.seed or 0, self.models.bundled_styles, pen.in_style)
+        yield from (request.job.files if isinstance(request, requests.WriteRequest) else request.job.images)(pen, art)
 
     def _pen(self, request: Any, chars: Iterable[str], **variation: Any) -> Pen:
         style = self.models.styles.load(request.style, request.suited_style)

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Annotated, Any, cast
+from typing import IO, Annotated, Any, cast
 
 import numpy as np
 
-from ccsdk.api.font_job import Charset, FontJob, checked_family, font_characters
+from ccsdk.api.font_job import Charset, FontJob, checked_family, font_bytes, font_characters
 from ccsdk.api.page_job import USUAL_SIZE, PageJob
-from ccsdk.errors import InputError
-from ccsdk.hands.catalog import DEFAULT_STYLE, StyleChoice
-from ccsdk.layout.options import PRESET_STYLES, Layout, LayoutOptions
+from ccsdk.errors import InputError, TextError
+from ccsdk.hands.catalog import DEFAULT_STYLE, STANDARD, StyleChoice
+from ccsdk.layout.options import MOST_TAKES, PRESET_STYLES, Layout, LayoutOptions
 from ccsdk.layout.text import cleaned, glyph_text
 from ccsdk.output.saving import FONT_FORMATS, PAGE_FORMATS
 from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture
 from ccsdk.reading.page.options import PageOptions
 from ccsdk.reading.recognizer import ReadingOptions
-from ccsdk.support.destinations import FileFormat, Out, as_format
+from ccsdk.support.destinations import FileFormat, OpenFile, Out, as_format
 from ccsdk.support.limits import MAX_SEED, MAX_SIZE, MIN_SIZE, checked_text
 from ccsdk.support.options import Option, Validated, between
 
@@ -37,8 +37,8 @@ class DrawingOptions(Validated):
 
     @property
     def suited_style(self) -> str | None:
-        """What its preset is written in, if no style is given."""
-        return PRESET_STYLES.get(getattr(self, "preset", None) or "")
+        """What it is written in if no style is given, where that is not the usual one."""
+        return None
 
 
 @dataclass
@@ -60,11 +60,30 @@ class GlyphsRequest(WritingOptions, _Text):
 
 
 @dataclass
+class TakesRequest(DrawingOptions, _Text):
+    style: Annotated[StyleChoice, _STYLE] = None
+    count: Annotated[int, Option("how many (default: {default})", between(1, MOST_TAKES), "N")] = 8
+    size: Annotated[int, _SIZE] = USUAL_SIZE
+
+    def as_glyphs(self) -> GlyphsRequest:
+        """A take is what a repeat of the character would be with the seed 0."""
+        if len(self.text) != 1:
+            raise TextError(f"takes are of one character, not {len(self.text):,}")
+        options = {"check": self.check, "real": self.real, "progress": self.progress}
+        return GlyphsRequest(self.text * self.count, self.style, self.size, 0, **options)  # type: ignore[arg-type]
+
+
+@dataclass
 class PagesRequest(LayoutOptions, WritingOptions, _Text):
     @cached_property
     def job(self) -> PageJob:
         """The text, laid out. Raises if it cannot be."""
-        return PageJob(self.text, self.size, Layout.of(self))
+        return PageJob(self.text, self.size, Layout.of(self), self.seed)
+
+    @property
+    def suited_style(self) -> str | None:
+        is_standard = self.job.layout.region == "mainland" and self.real
+        return STANDARD.about.name if is_standard else PRESET_STYLES.get(self.preset or "")
 
 
 class GenerateRequest(PagesRequest):
@@ -72,20 +91,37 @@ class GenerateRequest(PagesRequest):
 
 
 @dataclass
+class SealRequest(GenerateRequest):
+    def __post_init__(self) -> None:
+        self.preset = "seal"
+        super().__post_init__()
+
+
+@dataclass
 class _TextAndOut(_Text):
-    out: Annotated[Out | FileFormat, Option(check=lambda name, out: as_format(out, PAGE_FORMATS))]
+    out: Out | IO[bytes] | FileFormat
 
 
 @dataclass
 class WriteRequest(PagesRequest, _TextAndOut):
+    _: KW_ONLY
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        self.out = as_format(self.out, PAGE_FORMATS, self.format, [self.paper_picture])
+        super().__post_init__()
+
     @cached_property
     def job(self) -> PageJob:
-        return PageJob(self.text, self.size, Layout.of(self), as_format(self.out, PAGE_FORMATS).extension)
+        job = PageJob(self.text, self.size, Layout.of(self), self.seed, cast(FileFormat, self.out).extension)
+        if isinstance(self.out, OpenFile) and job.extension != "pdf" and len(job.pages) > 1:
+            raise InputError(f"the text takes {len(job.pages):,} pages, and only a PDF puts several in one open file")
+        return job
 
 
 @dataclass
 class FontRequest(DrawingOptions):
-    out: Annotated[Out | FileFormat, Option(check=lambda name, out: as_format(out, FONT_FORMATS))]
+    out: Out | IO[bytes] | FileFormat
     style: Annotated[StyleChoice, _STYLE] = None
     _: KW_ONLY
     chars: Annotated[str | None, Option("hold these characters", font_characters, "TEXT")] = None
@@ -93,10 +129,17 @@ class FontRequest(DrawingOptions):
     family: Annotated[
         str | None, Option("what programs call the font (default: from the style's name)", checked_family, "NAME")
     ] = None
+    extend: Annotated[str | Out | bytes | None, Option("add to this font what it lacks", font_bytes, "FONT")] = None
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        self.out = as_format(self.out, FONT_FORMATS, self.format, [self.extend])
+        super().__post_init__()
 
     @cached_property
     def job(self) -> FontJob:
-        return FontJob(self.chars, self.charset, self.family, as_format(self.out, FONT_FORMATS).extension)
+        extension, extend = cast(FileFormat, self.out).extension, cast(bytes | None, self.extend)
+        return FontJob(self.chars, self.charset, self.family, extension, extend)
 
 
 def is_many(picture: object) -> bool:

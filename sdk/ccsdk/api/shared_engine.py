@@ -37,20 +37,12 @@ if TYPE_CHECKING:  # Type checkers and editors see bound methods, overloads and 
     write = Engine().write
     make_font = Engine().make_font
     glyphs = Engine().glyphs
+    seal = Engine().seal
+    takes = Engine().takes
     recognize = Engine().recognize
     read_page = Engine().read_page
     read_pages = Engine().read_pages
     styles = Engine().styles
 else:
-    for _name in (
-        "generate",
-        "pages",
-        "write",
-        "make_font",
-        "glyphs",
-        "recognize",
-        "read_page",
-        "read_pages",
-        "styles",
-    ):
+    for _name in "generate pages write make_font glyphs seal takes recognize read_page read_pages styles".split():  # noqa: SIM905
         globals()[_name] = _on_shared_engine(getattr(Engine, _name))

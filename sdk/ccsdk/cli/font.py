@@ -5,9 +5,11 @@ With none of --chars, --file and --charset, it holds GB2312.
 examples:
   ccsdk font --style pen_kai -o hand.ttf
   ccsdk font --style lanting --file essay.txt --family 兰亭 -o essay.woff2
+  ccsdk font --extend mine.ttf --style mine.ccstyle
 """
 
 import argparse
+from pathlib import Path
 
 from ccsdk.api.requests import FontRequest
 from ccsdk.cli.options import add_engine_options, add_out_option, input_files, open_engine
@@ -19,15 +21,19 @@ from ccsdk.support.options import add_options, given_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_out_option(parser, ".ttf or .woff2 (default: a new calligraphy.ttf)")
+    add_out_option(parser, ".ttf or .woff2 (default: a new calligraphy.ttf, or NAME-extended.ttf)")
     add_options(parser, FontRequest)
     add_file_options(parser, "hold the characters of this text")
     add_engine_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with named_or_new(arguments.out, "calligraphy.ttf") as out:
-        destination = Destination(out, FONT_FORMATS, inputs=input_files(arguments.file))
+    own = Path(arguments.extend or "")
+    default = (
+        f"{own.stem}-extended.{'otf' if own.suffix.lower() == '.otf' else 'ttf'}" if own.name else "calligraphy.ttf"
+    )
+    with named_or_new(arguments.out, default) as out:
+        destination = Destination(out, FONT_FORMATS, inputs=input_files(arguments.file, arguments.extend))
         if arguments.file:
             arguments.chars = (arguments.chars or "") + read_text(arguments.file, arguments.encoding)
         request = FontRequest(destination, **given_options(arguments, FontRequest))

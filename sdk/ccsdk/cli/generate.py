@@ -4,6 +4,7 @@ examples:
   ccsdk generate 威 -o wei.png
   ccsdk generate 永和九年 --style lanting --size 512 --seed 7 -o row.png
   ccsdk generate 白日依山尽，黄河入海流。 --preset scroll --convert traditional -o scroll.svg
+  ccsdk generate 厚德载物 --preset plaque --signature 墨池书 --date today --seal 墨池 -o plaque.png
   ccsdk generate --file letter.txt --preset letter -o letter.pdf
 """
 
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     with named_or_new(arguments.out, "calligraphy.png") as out:
-        destination = Destination(out, PAGE_FORMATS, inputs=input_files(arguments.file))
+        destination = Destination(out, PAGE_FORMATS, inputs=input_files(arguments.file, arguments.paper_picture))
         request = WriteRequest(_text(arguments), destination, **given_options(arguments, WriteRequest))
         save_with_progress(open_engine(arguments), request, "characters")
 

@@ -29,6 +29,7 @@ def show_report(report: Report) -> None:
     for chars, finding, most in (
         (report.missing, "left out, since the hand never wrote them", 20),
         (report.generated, "generated, since the hand never wrote them", 20),
+        (report.no_strokes, "with no stroke data", 20),
         (report.redrawn, "redrawn closer to print", 20),
         (report.unchecked, "too rare to check", 20),
         (report.ambiguous, "converted by a close choice", None),

@@ -1,4 +1,4 @@
-"""List the styles, or draw them side by side.
+"""List the styles and presets, or draw the styles side by side.
 
 examples:
   ccsdk styles
@@ -7,6 +7,7 @@ examples:
 
 import argparse
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ccsdk.cli.options import add_engine_options, open_engine
 from ccsdk.errors import TextError
 from ccsdk.output import raster
 from ccsdk.output.saving import picture_file, save_files
+from ccsdk.support.chinese_names import PRESET_NAMES, STYLE_NAMES, listed
 from ccsdk.support.destinations import Destination
 from ccsdk.support.terminal import printable, progress_bar
 
@@ -40,9 +42,16 @@ def run(arguments: argparse.Namespace) -> None:
         destination = Destination(arguments.sheet, raster.FORMATS)
         save_files([picture_file(contact_sheet(engine, arguments.text), destination)], destination)
     if arguments.json:
-        print(json.dumps([asdict(style) for style in engine.styles()], ensure_ascii=False, indent=1))
+        records = [asdict(style) | {"chinese": listed(STYLE_NAMES, style.name)} for style in engine.styles()]
+        print(json.dumps(records, ensure_ascii=False, indent=1))
         return
-    rows = [("name", "script", "source", "licence"), *(tuple(map(printable, astuple(s))) for s in engine.styles())]
+    styles = [(*map(printable, astuple(s)), " ".join(listed(STYLE_NAMES, s.name))) for s in engine.styles()]
+    _print_table([("name", "script", "source", "licence", "in Chinese"), *styles])
+    print()
+    _print_table([("preset", "in Chinese"), *((name, " ".join(listed(PRESET_NAMES, name))) for name in PRESET_NAMES)])
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

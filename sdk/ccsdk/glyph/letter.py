@@ -7,4 +7,13 @@ class Letter(NamedTuple):
     char: str
     turned: bool = False
     printed: bool = False
-    """Whether it is a label, which is set in the source font and never given to a pen."""
+    """Whether it is a label, which is set in the source font."""
+    scale: float = 1
+    angle: float = 0
+    """Clockwise, in radians."""
+    take: int = 0
+    """Which of its alternatives the user chose, from 1."""
+    wear: float = 0
+    """How much of its ink is missing, up to 1."""
+    pitted: bool = False
+    """Whether it wears as stone does, and not as a brush runs dry."""

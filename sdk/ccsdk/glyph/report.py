@@ -9,7 +9,7 @@ from PIL import Image
 
 from ccsdk.errors import DoubtfulGlyphWarning
 
-VERDICTS = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing")
+VERDICTS = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing", "no_strokes")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Report:
     """Made up, and not among the hand's real glyphs."""
     missing: str = ""
     """Of a font's `charset`, those that were left out because the style has no glyph for them."""
+    no_strokes: str = ""
+    """Of a practice sheet's, those whose stroke order is not known."""
 
     @classmethod
     def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> "Report":

@@ -1,6 +1,8 @@
 """A glyph before it has a size: a field whose zero contour is its outline, and where that lies in its cell."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from math import floor
 from typing import NamedTuple
 
 import cv2
@@ -14,8 +16,8 @@ EM = 0.88
 PRINTED_WEIGHT = 0.058
 """The mean width of the source font's strokes, in ems."""
 
-_PRINT_EM = 320
-_LARGEST_ZOOM = 2.75  # Past this, the field shows ripples that its traced curves do not have.
+_PRINT_EM, _MERGED_EMS = 320, 2
+_LARGEST_ZOOM = 1.4  # Past this, the field shows ripples that its traced curves do not have.
 _SMALLEST = 0.8
 _SMALLEST_BRUSHED, _LARGEST_BRUSHED = 0.68, 1.15
 _WIDEST_BRUSHED = 1.02  # In ems.
@@ -92,22 +94,29 @@ class Shape(NamedTuple):
 
     def thickened(self, factor: float) -> "Shape":
         mask = inking.ink(self.field, 2 * len(self.field)) > 127
-        return _from_mask(mask, self.x, self.y, len(mask) / self.side, factor)
+        return _from_mask(mask, self.x, self.y, em := len(mask) / self.side, _growth(mask, em, factor))
+
+    def widened(self, ems: float) -> "Shape":
+        """With its strokes wider by so much. None loses more than about half its width."""
+        mask = inking.ink(self.field, 2 * len(self.field)) > 127
+        em = len(mask) / self.side
+        return _from_mask(mask, self.x, self.y, em, min(max(ems * em, -0.45 * stroke_width(mask)) / 2, _BORDER - 3))
 
     def outline(self) -> tracing.Outline:
         """In ems from the cell's middle."""
         return self.traced().contours
 
-    def traced(self, detail: float = 1) -> "Traced":
-        return Traced([points * self.side + complex(self.x, self.y) for points in tracing.trace(self.field, detail)])
+    def traced(self, detail: float = 1, corners: bool = True) -> "Traced":
+        middle = complex(self.x, self.y)
+        return Traced([points * self.side + middle for points in tracing.trace(self.field, detail, corners)])
 
     def inked(self, cell: float) -> Glyph:
         """For a cell of so many pixels."""
         em = EM * cell
         side = max(1, round(self.side * em))
-        large = side > _LARGEST_ZOOM * len(self.field)
-        ink = tracing.filled(tracing.trace(self.field), side) if large else inking.ink(self.field, side)
-        return _trimmed(ink, self.x * em, self.y * em)
+        if side > _LARGEST_ZOOM * len(self.field):
+            return Traced(self.outline()).inked(cell)
+        return _trimmed(inking.ink(self.field, side), self.x * em - side / 2, self.y * em - side / 2)
 
 
 class Traced(NamedTuple):
@@ -125,23 +134,26 @@ class Traced(NamedTuple):
         return self.contours
 
     def inked(self, cell: float) -> Glyph:
-        em = EM * cell
-        corners = np.concatenate(self.contours).view(float).reshape(-1, 2) * em
-        low, high = np.floor(corners.min(0)) - 1, np.ceil(corners.max(0)) + 1
-        side = int((high - low).max())
-        middle = complex(*(low + side / 2))
-        ink = tracing.filled([(points * em - middle) / side for points in self.contours], side)
-        return _trimmed(ink, middle.real, middle.imag)
+        return inked([points * (EM * cell) for points in self.contours])
 
 
 AnyShape = Shape | Traced
 
 
-def _trimmed(ink: np.ndarray, x: float, y: float) -> Glyph:
-    """`x` and `y` place the middle of the square ink."""
+def inked(outline: tracing.Outline, most_zoom: int = 16) -> Glyph:
+    """The outline is in pixels."""
+    if not outline:
+        return Glyph(np.zeros((1, 1), np.uint8), 0, 0)
+    middle, size = tracing.bounds(outline)
+    corner = complex(floor((middle - size / 2).real) - 1, floor((middle - size / 2).imag) - 1)
+    ink = tracing.filled([points - corner for points in outline], int(size.real) + 4, int(size.imag) + 4, most_zoom)
+    return _trimmed(ink, corner.real, corner.imag)
+
+
+def _trimmed(ink: np.ndarray, left: float, top: float) -> Glyph:
     box = Box(*cv2.boundingRect(ink))
     box = box if box.extent else Box(0, 0, 1, 1)
-    return Glyph(box.cut(ink), x + box.x - len(ink) / 2, y + box.y - len(ink) / 2)
+    return Glyph(box.cut(ink), left + box.x, top + box.y)
 
 
 class _Kept(Shape):
@@ -160,16 +172,29 @@ def printed(char: str, weight: float = PRINTED_WEIGHT) -> Shape:
     """A character from the source font, with its strokes brought towards `weight`."""
     ink, left, top = source_font.printed(char, _PRINT_EM)
     x, y = (left + ink.shape[1] / 2) / _PRINT_EM, (top + ink.shape[0] / 2) / _PRINT_EM
-    return _Kept(*_from_mask(ink > 127, x, y, _PRINT_EM, weight / PRINTED_WEIGHT))
+    return _Kept(*_from_mask(ink > 127, x, y, _PRINT_EM, _growth(ink > 127, _PRINT_EM, weight / PRINTED_WEIGHT)))
 
 
-def _from_mask(mask: np.ndarray, x: float, y: float, em: float, thickening: float) -> Shape:
-    """`mask` has twice the field's detail. `x` and `y` place its middle."""
+def merged(parts: Iterable[tracing.Outline]) -> Shape:
+    """The ink of outlines that may overlap."""
+    side, ink = _MERGED_EMS * _PRINT_EM, np.uint8(0)
+    for outline in parts:
+        ink |= tracing.filled([points * _PRINT_EM + side / 2 * (1 + 1j) for points in outline], side, side, 1)
+    box = Box(*cv2.boundingRect(np.asarray(ink)))
+    x, y = ((start + length / 2 - side / 2) / _PRINT_EM for start, length in zip(box[:2], box[2:], strict=True))
+    return _from_mask(box.cut(np.asarray(ink)) > 200, x, y, _PRINT_EM, 0)
+
+
+def _growth(mask: np.ndarray, em: float, thickening: float) -> float:
+    return (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(stroke_width(mask), PRINTED_WEIGHT * em) / 2
+
+
+def _from_mask(mask: np.ndarray, x: float, y: float, em: float, growth: float) -> Shape:
+    """`mask` has twice the field's detail. `x` and `y` place its middle. Each edge moves out by `growth` pixels."""
     side = 2 * (max(mask.shape) // 2 + _BORDER)
     ink = np.pad(mask.view(np.uint8), _BORDER - 1)
     off_edge = cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) == ink
     distance = np.minimum(cv2.distanceTransform(off_edge.view(np.uint8), cv2.DIST_L2, 5), _BORDER)
-    growth = (min(max(thickening, _THINNEST), _THICKEST) - 1) * min(stroke_width(mask), PRINTED_WEIGHT * em) / 2
     depth = np.full((side, side), -_BORDER, np.float32)
     place = Box((side - ink.shape[1]) // 2, (side - ink.shape[0]) // 2, *ink.shape[::-1])
     # Distances are to the middles of the outermost pixels of ink, half a pixel inside the outline.

@@ -117,8 +117,11 @@ def advance(char: str) -> float:
 def printed(char: str, em: int) -> Printed:
     """A character at `em` pixels to the em."""
     with _freetype:
-        face = _face(_parts()[char], em)
-        left, top, right, bottom = (int(edge) for edge in face.getbbox(char, anchor="ms"))
-        canvas = Image.new("L", (max(1, right - left), max(1, bottom - top)))
-        ImageDraw.Draw(canvas).text((-left, -top), char, 255, face, "ms")
-    return Printed(np.asarray(canvas), left, top + BASELINE * em)
+        return drawn(_face(_parts()[char], em), char)
+
+
+def drawn(face: ImageFont.FreeTypeFont, char: str) -> Printed:
+    left, top, right, bottom = (int(edge) for edge in face.getbbox(char, anchor="ms"))
+    canvas = Image.new("L", (max(1, right - left), max(1, bottom - top)))
+    ImageDraw.Draw(canvas).text((-left, -top), char, 255, face, "ms")
+    return Printed(np.asarray(canvas), left, top + BASELINE * face.size)

@@ -7,18 +7,25 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ccsdk.backends import Backend
 from ccsdk.errors import StyleError
 from ccsdk.glyph.pack import Pack
 from ccsdk.hands.style_file import is_style_path, read_content, version_of
 from ccsdk.hands.style_loading import load_style
 from ccsdk.models.folder import Style, pack_role
+from ccsdk.support.chinese_names import STYLE_NAMES, by_name
 from ccsdk.writing.generator import GlyphGenerator
-from ccsdk.writing.sources import GlyphSource, LoadedStyle, PackSource
+from ccsdk.writing.sources import GlyphSource, LoadedStyle, PackSource, StandardSource
 
 StyleChoice = str | os.PathLike[str] | LoadedStyle | None
 DEFAULT_STYLE = "pen_kai"
 
+STANDARD = LoadedStyle(Style("standard", "regular", "Arphic's Kai", "Arphic-1999"), [StandardSource()], np.zeros(0))
+"""The model on a practice sheet for the mainland. It is not offered for fonts, whose licence would differ."""
+
+_IN_ENGLISH = by_name(STYLE_NAMES)
 _MOST_HELD = 8
 
 
@@ -36,6 +43,8 @@ class StyleCatalog:
             return style
         if is_style_path(style):
             return self.held(key := version_of(style)) or self.hold(key, partial(self._from_file, style))
+        if style is None and suited == STANDARD.about.name:
+            return STANDARD
         if style is None:
             names = [known.name for known in self._model.styles]
             style = next(name for name in (suited, DEFAULT_STYLE, *names) if name in names)
@@ -43,7 +52,8 @@ class StyleCatalog:
 
     def named(self, name: object) -> LoadedStyle:
         """It is never taken for a path."""
-        if not (about := next((known for known in self.offered if known.name == name), None)):
+        offered = {known.name: known for known in self.offered}
+        if not (about := isinstance(name, str) and (offered.get(name) or offered.get(_IN_ENGLISH.get(name, "")))):
             raise StyleError(f"unknown style {name!r:.80}; choose from {', '.join(s.name for s in self.offered)}")
         if about.name not in self._named:
             self._named[about.name] = self._of_model(about)

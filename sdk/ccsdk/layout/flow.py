@@ -1,16 +1,16 @@
-"""Flows text into lines and pages."""
+"""Flows text into lines and pages, with its title before it and its signature after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import floor, inf
-from typing import NamedTuple
 
 from ccsdk.errors import InputError
 from ccsdk.layout.guides import TextArea, guides
-from ccsdk.layout.lines import break_lines
+from ccsdk.layout.inscription import gap_between, placed, signature_lines, title_lines
+from ccsdk.layout.lines import Line, set_lines
 from ccsdk.layout.options import GRIDS, Layout
-from ccsdk.layout.page import Page, Run
-from ccsdk.layout.text import PAGE_BREAK, vertical_forms, width
+from ccsdk.layout.page import Page, Panel
+from ccsdk.layout.text import PAGE_BREAK, width
 from ccsdk.support import limits
 
 _FREE_CHARACTER_MM, _SHEET_CHARACTER_MM, _SHEET_MARGIN_MM = 20, 12, 15
@@ -18,38 +18,40 @@ _MARGIN = 0.6
 _LONGEST_FREE_LINE = 40
 _MOST_STRETCH = 0.3
 
-
-class Line(NamedTuple):
-    text: str
-    steps: list[float]
-    ends_paragraph: bool
+Stack = list[tuple[Line, float]]
+"""A page's lines, each with how far across the page it ends."""
 
 
 def flow(text: str, layout: Layout) -> list[Page]:
     layout = sized(layout)
     wrap = layout.wrap or (_LONGEST_FREE_LINE if "\n" in text or PAGE_BREAK in text or layout.vertical else inf)
-    room = wrap * (1 + layout.spacing)
+    room, pitch = wrap * (1 + layout.spacing), 1 + layout.line_spacing
     check_page_count(len(text) // (20 * wrap * (layout.lines or inf)))  # No character is as narrow as that.
-    parts = [list(_lines(part, room, layout)) for part in text.split(PAGE_BREAK)]
-    count = layout.lines or max(map(len, parts))
-    check_page_count(sum(-(-len(lines) // count) for lines in parts))
+    on_grid = layout.guides in GRIDS
+    parts = [list(set_lines(part, room, layout.vertical, layout.spacing, on_grid)) for part in text.split(PAGE_BREAK)]
     if not layout.wrap:
-        room = max(sum(line.steps) for lines in parts for line in lines)
+        room = max([sum(line.steps) for lines in parts for line in lines] + [1 + layout.spacing] * layout.inscribed)
     length = max(room - (layout.spacing if room >= 1 + layout.spacing else 0), 0.01)
+    parts = [[_aligned(line, room, length, layout) for line in lines] for lines in parts]
+    small = _signature_scale(length, layout)
+    parts[0][:0] = title_lines(layout, length, min(1.45 * small, 1))
+    parts[-1] += signature_lines(layout, length, small)
+    deepest = (layout.lines or inf) * pitch - layout.line_spacing
+    stacks = [stack for lines in parts for stack in _stacked(lines, deepest, layout)]
+    check_page_count(len(stacks))
+    count = layout.lines or round((max(stack[-1][1] for stack in stacks) + layout.line_spacing) / pitch, 6)
     block = TextArea(length, count, layout)
 
-    bare = count == 1 and layout.guides == "none"
+    bare = count == 1 and layout.guides == "none" and not layout.inscribed
     margin = layout.margin if layout.margin is not None else 0 if bare else _MARGIN
     millimetres = layout.character_size or _FREE_CHARACTER_MM
     x, y = margin, margin
     if layout.sheet:
         x, y = ((side / millimetres - used) / 2 for side, used in zip(layout.sheet, block.size, strict=True))
     blank = Page(*block.size, millimetres, layout.paper, [], guides(block)).padded(x, y, x, y)
-    return [
-        replace(blank, runs=[_run(line, n, room, block, x, y) for n, line in enumerate(shown) if line.text])
-        for lines in parts
-        for shown in (lines[start : start + count] for start in range(0, len(lines), count))
-    ]
+    if layout.material:
+        blank.panels.append(Panel.filling(0, 0, blank.width, blank.height, layout.paper, layout.material))
+    return [_filled(blank, stack, block, complex(x, y)) for stack in stacks]
 
 
 def sized(layout: Layout) -> Layout:
@@ -78,26 +80,45 @@ def check_page_count(count: float) -> None:
         raise InputError(f"that would take more than {limits.MAX_PAGES:,} pages, which is the limit")
 
 
-def _lines(text: str, room: float, layout: Layout) -> Iterator[Line]:
-    on_grid = layout.guides in GRIDS
-    for paragraph in text.split("\n"):
-        widths = map(width, vertical_forms(paragraph) if layout.vertical else paragraph)
-        # Spacing would pull a Latin word apart.
-        steps = [1 + layout.spacing if own == 1 or on_grid else own for own in widths]
-        spans = [range(len(steps))] if sum(steps) <= room else list(break_lines(paragraph, steps, room))
-        for span in spans:
-            yield Line(paragraph[span.start : span.stop], steps[span.start : span.stop], span is spans[-1])
+def _signature_scale(length: float, layout: Layout) -> float:
+    """The fewer and larger the characters of a work, the smaller its signature is beside them."""
+    return min(0.13 + 0.045 * length, 0.46) if layout.vertical else min(0.15 + 0.05 * length, 0.85)
 
 
-def _run(line: Line, number: int, room: float, block: TextArea, left: float, top: float) -> Run:
-    layout, steps = block.layout, line.steps
-    on_grid, slack = layout.guides in GRIDS, max(0, room - sum(steps))
+def _aligned(line: Line, room: float, length: float, layout: Layout) -> Line:
+    steps, slack = line.steps, max(0, room - sum(line.steps))
     start = {"center": slack / 2, "end": slack}.get(layout.align, 0)
-    if on_grid:
+    if layout.guides in GRIDS:
         start = floor(start / (1 + layout.spacing) + 1e-6) * (1 + layout.spacing)
     elif layout.align == "justify" and not line.ends_paragraph and slack < _MOST_STRETCH * room:
         gives = [char == " " or width(char) == 1 for char in line.text]
         share = slack / max(1, sum(gives))
         steps = [step + share * give for step, give in zip(steps, gives, strict=True)]
-    x, y = block.point(start - (room - block.length) / 2, number * block.pitch + 0.5)
-    return Run(line.text, steps, left + x, top + y, layout.vertical, layout.ink, upright=on_grid)
+    return line._replace(steps=steps, indent=start - (room - length) / 2)
+
+
+def _stacked(lines: Iterable[Line], deepest: float, layout: Layout) -> Iterator[Stack]:
+    """Small lines take less room than the text's, unless there are guides to keep to."""
+    stack: Stack = []
+    for line in lines:
+        gap, thickness = layout.line_spacing, _thickness(line, layout)
+        if stack and layout.guides == "none" and stack[-1][0].role == line.role != "text":
+            gap = gap_between(line)
+        if stack and stack[-1][1] + gap + thickness > deepest + 1e-6:
+            yield stack
+            stack = []
+        stack.append((line, (stack[-1][1] + gap if stack else 0) + thickness))
+    yield stack
+
+
+def _thickness(line: Line, layout: Layout) -> float:
+    return line.thickness if layout.guides == "none" else 1
+
+
+def _filled(blank: Page, stack: Stack, block: TextArea, corner: complex) -> Page:
+    page, layout = replace(blank, runs=[], stamps=[]), block.layout
+    for line, end in stack:
+        runs, stamps = placed(line, corner + complex(*block.point(0, end - _thickness(line, layout) / 2)), layout)
+        page.runs.extend(run._replace(upright=layout.guides in GRIDS and line.role == "text") for run in runs)
+        page.stamps.extend(stamps)
+    return page

@@ -12,7 +12,8 @@ _RULE, _FAINT = "#d4574e", "#f0c1bc"
 
 class TextArea(NamedTuple):
     length: float
-    lines: int
+    lines: float
+    """A title or a signature may count for part of one, if there are no guides."""
     layout: Layout
 
     @property
@@ -29,7 +30,9 @@ class TextArea(NamedTuple):
 
     def point(self, along: float, across: float) -> tuple[float, float]:
         """Columns go from right to left."""
-        return (self.depth - across, along) if self.layout.vertical else (along, across)
+        if self.layout.vertical:
+            return self.depth - across, along
+        return self.length - along if self.layout.leftwards else along, across
 
     def bar(self, start: tuple[float, float], end: tuple[float, float], width: float, colour: str) -> Bar:
         return Bar(*self.point(*start), *self.point(*end), width, colour)
@@ -46,7 +49,7 @@ def guides(block: TextArea) -> list[Bar]:
 def _rules(block: TextArea) -> list[Bar]:
     """Between the lines, with a double rule at each end; and round them, for columns."""
     gap, start, end = block.layout.line_spacing / 2, -0.15, block.length + 0.15
-    places = [number * block.pitch - gap for number in range(block.lines + 1)]
+    places = [number * block.pitch - gap for number in range(round(block.lines) + 1)]
     bars = [block.bar((start, place), (end, place), 0.016, _RULE) for place in places]
     first, last = places[0] - 0.09, places[-1] + 0.09
     reach = 0.11 if block.layout.vertical else 0
@@ -63,7 +66,7 @@ def _grid(block: TextArea) -> list[Bar]:
     crosses = [(0, 0.5, 1, 0.5), (0.5, 0, 0.5, 1), (0, 0, 1, 1), (0, 1, 1, 0)][:inner]
     sides = [(0, 0, 1, 0), (0, 1, 1, 1), (0, 0, 0, 1), (1, 0, 1, 1)]
     cells = round((block.length + block.layout.spacing) / step)
-    corners = [(cell * step, line * block.pitch) for line in range(block.lines) for cell in range(cells)]
+    corners = [(cell * step, line * block.pitch) for line in range(round(block.lines)) for cell in range(cells)]
     return [
         block.bar((along + a, across + b), (along + c, across + d), width, colour)
         for strokes, width, colour in ((crosses, 0.008, _FAINT), (sides, 0.014, _RULE))

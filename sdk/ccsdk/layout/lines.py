@@ -5,14 +5,50 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
+from typing import NamedTuple
 
-from ccsdk.layout.text import width
+from ccsdk.layout.page import Role
+from ccsdk.layout.text import vertical_forms, width
 
 _NEVER_FIRST = "，。、．：；！？…‥—―·・～％‰℃°々ー,.:;!?%"
 _NEVER_LAST = "￥＄$£¥€－＋±＃"
 # Over the kinds of `_kind`: a word or a character, with the marks that open before it and close after it.
 _UNBREAKABLE = re.compile(r"\(*(?:w+(?:[.(]+w+)*|h| )[.)]*|\(+[.)]*|[.)]+")
 _SLACK = 1e-6
+_WITH_ITS_GAP = 1.25  # Times a seal's side.
+
+
+class Line(NamedTuple):
+    """Lengths are in cells."""
+
+    text: str
+    steps: list[float]
+    ends_paragraph: bool = True
+    scale: float = 1
+    role: Role = "text"
+    indent: float = 0
+    seal: float = 0
+    """The side of a seal that follows it."""
+
+    @property
+    def length(self) -> float:
+        return sum(self.steps) + self.seal * (_WITH_ITS_GAP if self.text else 1)
+
+    @property
+    def thickness(self) -> float:
+        return max(self.scale, self.seal)
+
+
+def set_lines(
+    text: str, room: float, vertical: bool, spacing: float, on_grid: bool, scale: float = 1
+) -> Iterator[Line]:
+    for paragraph in text.split("\n"):
+        widths = map(width, vertical_forms(paragraph) if vertical else paragraph)
+        # Spacing would pull a Latin word apart.
+        steps = [scale * (1 + spacing if own == 1 or on_grid else own) for own in widths]
+        spans = [range(len(steps))] if sum(steps) <= room else list(break_lines(paragraph, steps, room))
+        for span in spans:
+            yield Line(paragraph[span.start : span.stop], steps[span.start : span.stop], span is spans[-1], scale)
 
 
 def break_lines(paragraph: str, steps: Sequence[float], length: float) -> Iterator[range]:

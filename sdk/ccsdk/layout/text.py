@@ -20,6 +20,8 @@ VERTICAL_FORMS = dict(
     )
 )
 
+_MIRRORED = str.maketrans("（）《》〈〉【】〔〕「」『』", "）（》《〉〈】【〕〔」「』『")
+
 # Byte-order marks, soft hyphens, zero-width and direction marks, variation selectors, and DOS's end of file.
 _INVISIBLE = re.compile("[\ufeff\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef\x1a]")
 _LINE_BREAK = re.compile("\r\n?|[\v\x85\u2028\u2029]")
@@ -98,6 +100,11 @@ def _encloses(mark: str) -> bool:
 def vertical_forms(text: str) -> str:
     """The same number of characters, as they are drawn in a column."""
     return _TO_VERTICAL.sub(lambda mark: VERTICAL_FORMS[mark[0]], text)
+
+
+def mirrored(text: str) -> str:
+    """As it is drawn in a leftward row, where brackets face the other way."""
+    return text.translate(_MIRRORED)
 
 
 def lies_down(char: str) -> bool:

@@ -29,7 +29,7 @@ _REGULAR = 0x40
 
 
 def write_font(file: IO[bytes], outlines: Mapping[str, Outline], names: dict[str, str], extension: str) -> None:
-    glyph_names = {char: f"uni{ord(char):04X}" if char <= "\uffff" else f"u{ord(char):X}" for char in outlines}
+    glyph_names = {char: truetype.glyph_name(char) for char in outlines}
     advances = {NOTDEF: UNITS} | {glyph_names[char]: _advance(char) for char in outlines}
     glyphs = {NOTDEF: truetype.compiled(_empty_box(), UNITS)}
     glyphs |= {

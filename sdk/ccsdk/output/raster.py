@@ -1,16 +1,22 @@
 """A page as a picture."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
+from itertools import product, zip_longest
 from typing import IO, Any
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageColor
+from PIL import ExifTags, Image
 
 from ccsdk.errors import InputError
-from ccsdk.glyph.shapes import Glyph
+from ccsdk.glyph.noise import noise, seeded
+from ccsdk.glyph.shapes import Glyph, inked
+from ccsdk.glyph.tracing import filled, polygon
 from ccsdk.layout.options import TRANSPARENT
-from ccsdk.layout.page import Bar, Page
+from ccsdk.layout.page import Bar, Page, Panel, Run
+from ccsdk.output.materials import Patch, grain, has_grain, unit_of
+from ccsdk.output.painting import BLEED, BLEED_OPACITY, Canvas, box_of, paint
 from ccsdk.output.png import write_png
 
 # The format, its longest side, and settings that keep edges clean.
@@ -30,24 +36,14 @@ def mode_of(page: Page) -> str:
     if page.paper == TRANSPARENT:
         return "RGBA"
     colours = {page.paper, *(run.colour for run in page.runs), *(bar.colour for bar in page.bars)}
-    return "L" if colours <= {"#000000", "#ffffff"} else "RGB"
+    plain = colours <= {"#000000", "#ffffff"} and not (page.panels or page.stamps or page.stroke_steps or page.art.seal)
+    return "L" if plain else "RGB"
 
 
 def draw_page(page: Page, size: int, glyphs: Iterator[Glyph]) -> Image.Image:
     """Takes one glyph for each of the page's letters."""
-    mode, (width, height) = mode_of(page), page.pixels(size)
-    if page.paper == TRANSPARENT:
-        # What is clear has the ink's colour, or scaling the picture would give strokes a fringe.
-        image = Image.new(mode, (width, height), f"{page.runs[0].colour if page.runs else '#000000'}00")
-    else:
-        image = Image.new(mode, (width, height), page.paper)
-    for bar in page.bars:
-        _draw_bar(image, bar, size)
-    for run in page.runs:
-        colour = ImageColor.getcolor(run.colour, mode)
-        for (x, y), glyph in zip(run.middles(), glyphs, strict=False):
-            draw_glyph(image, glyph, x * size, y * size, colour)
-    return image
+    paint(page, canvas := _Picture(page, size, glyphs))
+    return canvas.image
 
 
 def draw_glyph(image: Image.Image, glyph: Glyph, x: float, y: float, colour: Any = 0) -> None:
@@ -57,6 +53,75 @@ def draw_glyph(image: Image.Image, glyph: Glyph, x: float, y: float, colour: Any
     left = min(max(0, round(x + glyph.x)), image.width - width)
     top = min(max(0, round(y + glyph.y)), image.height - height)
     image.paste(colour, (left, top), Image.fromarray(glyph.ink))
+
+
+def as_jpeg(picture: Image.Image) -> bytes:
+    picture.save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+class _Picture(Canvas):
+    def __init__(self, page: Page, size: int, glyphs: Iterator[Glyph]) -> None:
+        self._page, self._size, self._glyphs = page, size, glyphs
+        self._grains: dict[tuple[str, str], Image.Image] = {}
+        self._random = seeded(page.art.seed) if any(run.tones for run in page.runs) else None
+        # What is clear has the ink's colour, or scaling the picture would give strokes a fringe.
+        clear = f"{page.runs[0].colour if page.runs else page.art.seal_colour or '#000000'}00"
+        self.image = Image.new(mode_of(page), page.pixels(size), clear if page.paper == TRANSPARENT else page.paper)
+
+    def panel(self, panel: Panel) -> None:
+        if not has_grain(panel):
+            super().panel(panel)
+            return
+        if (kind := (panel.colour, panel.material)) not in self._grains:
+            self._grains[kind] = grain(panel, unit_of(self._page) * self._size, self._page.art.seed)
+        self._cover(panel, self._grains[kind])
+
+    def picture(self, panel: Panel, picture: Image.Image) -> None:
+        left, top, right, bottom = self._box(panel)
+        size = max(1, right - left), max(1, bottom - top)
+        self._cover(panel, picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=2))
+
+    def patch(self, patch: Patch) -> None:
+        for outline in patch.outlines:
+            ink, x, y = inked([points * self._size for points in outline], most_zoom=4)
+            self.image.paste(
+                patch.colour, (int(x), int(y)), Image.fromarray(cv2.convertScaleAbs(ink, alpha=patch.opacity))
+            )
+
+    def bars(self, bars: Sequence[Bar]) -> None:
+        for bar in bars:
+            _draw_bar(self.image, bar, self._size)
+
+    def run(self, run: Run) -> None:
+        for (x, y), tone in zip_longest(run.middles(), run.tones):
+            glyph = next(self._glyphs)
+            glyph = self._soaked(glyph, tone, BLEED * run.scale * self._size) if tone else glyph
+            draw_glyph(self.image, glyph, x * self._size, y * self._size, run.colour)
+
+    def _soaked(self, glyph: Glyph, tone: float, bleed: float) -> Glyph:
+        """With a soft edge, and ink that lies unevenly: the paler, the more so."""
+        assert self._random
+        reach = 1 + int(bleed)
+        ink = np.pad(glyph.ink, reach)
+        halo = cv2.blur(ink, (2 * int(0.7 * bleed) + 1,) * 2)
+        levels = (tone + (1.02 - tone) * 0.45 * noise(self._random, 32, 5)).clip(0, 1)
+        uneven = cv2.resize((255 * levels).astype(np.uint8), ink.shape[::-1])
+        soft = cv2.addWeighted(ink, 1 - 2 * BLEED_OPACITY, halo, 2 * BLEED_OPACITY, 0)
+        return Glyph(cv2.multiply(np.maximum(ink, soft), uneven, scale=1 / 255), glyph.x - reach, glyph.y - reach)
+
+    def _box(self, panel: Panel) -> tuple[int, int, int, int]:
+        left, top, width, height = (side * self._size for side in box_of(panel))
+        return round(left), round(top), round(left + width), round(top + height)
+
+    def _cover(self, panel: Panel, tile: Image.Image) -> None:
+        left, top, right, bottom = self._box(panel)
+        is_box = len({z.real for z in panel.corners}) == len({z.imag for z in panel.corners}) == 2
+        edge = polygon(panel.corners) * self._size
+        for x, y in product(range(left, right, tile.width), range(top, bottom, tile.height)):
+            part = tile.crop((0, 0, min(tile.width, right - x), min(tile.height, bottom - y)))
+            mask = None if is_box else Image.fromarray(filled([edge - complex(x, y)], *part.size, most_zoom=1))
+            self.image.paste(part, (x, y), mask)
 
 
 def check_format(extension: str, pixels: tuple[int, int], mode: str) -> None:

@@ -12,11 +12,11 @@ from PIL import Image
 from ccsdk.errors import InputError
 from ccsdk.glyph.report import Report
 from ccsdk.output import raster
-from ccsdk.support.destinations import Destination, companion, mark
+from ccsdk.support.destinations import Destination, OpenFile, companion, mark
 from ccsdk.support.files import Replacements, storage_errors
 
 PAGE_FORMATS = (*raster.FORMATS, "svg", "pdf")
-FONT_FORMATS = ("ttf", "woff2")
+FONT_FORMATS = ("ttf", "woff2", "otf")
 
 _MOST_IN_MEMORY = 8 * 2**20
 
@@ -44,11 +44,11 @@ def proof_kind(extension: str) -> str:
 
 
 class Saving(Replacements):
-    """The files take their names at `commit`."""
+    """The files take their names at `commit`. An open file gets the first, whole: a font has no proof sheet there."""
 
     def __init__(self, destination: object) -> None:
-        if not isinstance(destination, Destination):
-            raise InputError("the file to write must be a path")
+        if not isinstance(destination, Destination | OpenFile):
+            raise InputError("the file to write must be a path, or an open file")
         super().__init__()
         self._destination = destination
         self._paths: list[Path] = []
@@ -56,24 +56,30 @@ class Saving(Replacements):
 
     def add(self, file: OutputFile) -> None:
         with file.content:
-            self._paths = self._paths or self._paths_of(file.total)
-            with self.writing(self._paths[file.number]) as scratch, scratch.open("wb") as target:
-                file.content.seek(0)
-                shutil.copyfileobj(file.content, target)
+            file.content.seek(0)
+            if isinstance(self._destination, Destination):
+                self._paths = self._paths or _paths_of(self._destination, file.total)
+                with self.writing(self._paths[file.number]) as scratch, scratch.open("wb") as target:
+                    shutil.copyfileobj(file.content, target)
+            elif not file.number:
+                with storage_errors("write to the open file"):
+                    shutil.copyfileobj(file.content, self._destination.file)
         self._verdicts |= dict.fromkeys(file.report.verdicts())
 
     def commit(self) -> None:
         super().commit()
-        self._destination.remove_older_pages(self._paths)
+        if isinstance(self._destination, Destination):
+            self._destination.remove_older_pages(self._paths)
 
     def report(self) -> Report:
         return Report.of(self._verdicts, self._paths)
 
-    def _paths_of(self, total: int) -> list[Path]:
-        out, extension = self._destination.path, self._destination.extension
-        if extension in FONT_FORMATS:
-            return [out, companion(out.with_suffix(".proof.pdf"), proof_kind(extension))]
-        return self._destination.pages(total)
+
+def _paths_of(destination: Destination, total: int) -> list[Path]:
+    out, extension = destination.path, destination.extension
+    if extension in FONT_FORMATS:
+        return [out, companion(out.with_suffix(".proof.pdf"), proof_kind(extension))]
+    return destination.pages(total)
 
 
 def save_files(files: Iterable[OutputFile], destination: object) -> Report:

@@ -1,44 +1,115 @@
 """A page as SVG: plain paths, which need no font, with each line's text as its label."""
 
-from collections.abc import Iterator
-from itertools import groupby
+import base64
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
 from typing import IO
 from xml.etree.ElementTree import Comment, Element, ElementTree, SubElement
+from zlib import crc32
 
 import numpy as np
+from PIL import Image
 
 from ccsdk.glyph.shapes import EM
-from ccsdk.glyph.tracing import Outline
+from ccsdk.glyph.stroke_order import strokes_of
+from ccsdk.glyph.tracing import Outline, polygon
 from ccsdk.layout.options import TRANSPARENT
-from ccsdk.layout.page import Page
+from ccsdk.layout.page import Bar, Page, Panel, Run
+from ccsdk.output.materials import Patch
+from ccsdk.output.painting import BLEED, BLEED_OPACITY, Canvas, box_of, paint
+from ccsdk.output.raster import as_jpeg
 
 _UNITS = 2000  # To a cell.
+_PALE = "#d9d9d9"
+_BRUSH = 0.22  # Wide enough to cover any stroke from its middle line, in cells.
+_SECONDS_A_CELL, _SECONDS_BETWEEN, _SECONDS_AT_END = 1, 0.3, 1.5
 
 
-def write_svg(file: IO[bytes], page: Page, outlines: Iterator[Outline], comment: str) -> None:
-    """Takes one outline for each of the page's letters."""
-    width, height = _units(page.width), _units(page.height)
-    svg = Element(
-        "svg",
-        xmlns="http://www.w3.org/2000/svg",
-        width=f"{page.width * page.millimetres:.2f}mm",
-        height=f"{page.height * page.millimetres:.2f}mm",
-        viewBox=f"0 0 {width} {height}",
-        role="img",
-    )
-    svg.append(Comment(comment))
-    SubElement(svg, "title").text = "\n".join(run.text for run in page.runs)
-    if page.paper != TRANSPARENT:
-        SubElement(svg, "rect", width=width, height=height, fill=page.paper)
-    for (thickness, colour), bars in groupby(page.bars, lambda bar: bar[4:]):
-        path = "".join("M{} {}L{} {}".format(*map(_units, bar[:4])) for bar in bars)
-        SubElement(svg, "path", {"d": path, "fill": "none", "stroke": colour, "stroke-width": _units(thickness)})
-    for run in page.runs:
-        line = SubElement(svg, "g", {"fill": run.colour, "aria-label": run.text})
-        for (x, y), outline in zip(run.middles(), outlines, strict=False):
-            if outline:
-                SubElement(line, "path", d="".join(_path(points * EM + complex(x, y)) for points in outline))
-    ElementTree(svg).write(file, "utf-8", xml_declaration=True)
+def write_svg(file: IO[bytes], page: Page, outlines: Iterator[Outline], comment: str, animated: bool = False) -> None:
+    """Takes one outline for each of the page's letters. An `animated` page writes its own, stroke by stroke."""
+    canvas = (_Animation if animated else _Svg)(page, outlines, comment)
+    paint(page, canvas)
+    ElementTree(canvas.root).write(file, "utf-8", xml_declaration=True)
+
+
+class _Svg(Canvas):
+    def __init__(self, page: Page, outlines: Iterator[Outline], comment: str) -> None:
+        self._outlines, width, height = outlines, _units(page.width), _units(page.height)
+        self.root = Element(
+            "svg",
+            xmlns="http://www.w3.org/2000/svg",
+            width=f"{page.width * page.millimetres:.2f}mm",
+            height=f"{page.height * page.millimetres:.2f}mm",
+            viewBox=f"0 0 {width} {height}",
+            role="img",
+        )
+        self.root.append(Comment(comment))
+        SubElement(self.root, "title").text = "\n".join(run.text for run in page.runs)
+        if page.paper != TRANSPARENT:
+            SubElement(self.root, "rect", width=width, height=height, fill=page.paper)
+
+    def picture(self, panel: Panel, picture: Image.Image) -> None:
+        box = dict(zip(("x", "y", "width", "height"), map(_units, box_of(panel)), strict=True))
+        href = f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(picture)).decode()}"
+        SubElement(self.root, "image", box | self._clip(polygon(panel.corners)), preserveAspectRatio="none", href=href)
+
+    def patch(self, patch: Patch) -> None:
+        group = SubElement(self.root, "g", {"fill": patch.colour} | _opacity(patch.opacity))
+        for outline in patch.outlines:
+            SubElement(group, "path", d="".join(map(_path, outline)))
+
+    def bars(self, bars: Sequence[Bar]) -> None:
+        for (thickness, colour), alike in groupby(bars, lambda bar: bar[4:]):
+            path = "".join("M{} {}L{} {}".format(*map(_units, bar[:4])) for bar in alike)
+            line = {"d": path, "fill": "none", "stroke": colour, "stroke-width": _units(thickness)}
+            SubElement(self.root, "path", line)
+
+    def run(self, run: Run) -> None:
+        line = SubElement(self.root, "g", {"fill": run.colour, "aria-label": run.text})
+        if run.tones:
+            bleed = {"stroke-width": _units(BLEED * run.scale), "stroke-opacity": str(BLEED_OPACITY)}
+            line.attrib |= bleed | {"stroke": run.colour, "stroke-linejoin": "round"}
+        for (x, y), tone in zip_longest(run.middles(), run.tones):
+            if outline := next(self._outlines):
+                path = "".join(_path(points * EM + complex(x, y)) for points in outline)
+                SubElement(line, "path", {"d": path} | _opacity(tone or 1))
+
+    def _clip(self, contour: np.ndarray) -> dict[str, str]:
+        # Named for its shape, so that two of these files can be inlined in one web page.
+        name = f"clip{crc32((path := _path(contour)).encode()):x}"
+        SubElement(SubElement(self.root, "clipPath", id=name), "path", d=path)
+        return {"clip-path": f"url(#{name})"}
+
+
+class _Animation(_Svg):
+    """A wide line grows along each stroke, inside its outline. Where SMIL does not run, the character is whole."""
+
+    def run(self, run: Run) -> None:
+        ((x, y),), strokes = run.middles(), strokes_of(run.text)
+        contours, paths = ([EM * stroke[part] + complex(x, y) for stroke in strokes] for part in (0, 1))
+        self.patch(Patch([[contour] for contour in contours], _PALE))
+        # Each starts a little outside its stroke, so that its round end comes in gently.
+        paths = [np.r_[path[0] + _BRUSH / 2 * np.exp(1j * np.angle(path[0] - path[1])), path] for path in paths]
+        lengths = np.array([np.abs(np.diff(path)).sum() for path in paths])
+        ends = np.cumsum(lengths * _SECONDS_A_CELL + _SECONDS_BETWEEN)
+        whole = ends[-1] + _SECONDS_AT_END
+        for contour, path, length, end in zip(contours, paths, lengths, ends, strict=True):
+            hidden, points = _units(length + 0.01), " ".join(f"{_units(z.real)},{_units(z.imag)}" for z in path)
+            brush = {"stroke-width": _units(_BRUSH), "stroke-linecap": "round", "stroke-linejoin": "round"}
+            brush |= {"stroke-dasharray": f"{hidden} {_units(9)}"} | self._clip(contour)
+            SubElement(
+                SubElement(self.root, "polyline", brush, points=points, fill="none", stroke=run.colour),
+                "animate",
+                attributeName="stroke-dashoffset",
+                values=f"{_units(length + 0.02)};{_units(length + 0.02)};0;0",
+                keyTimes=f"0;{(end - length * _SECONDS_A_CELL) / whole:.4f};{end / whole:.4f};1",
+                dur=f"{whole:.2f}s",
+                repeatCount="indefinite",
+            )
+
+
+def _opacity(opacity: float) -> dict[str, str]:
+    return {"fill-opacity": f"{opacity:.3g}"} if opacity < 1 else {}
 
 
 def _units(cells: float) -> str:
@@ -47,7 +118,7 @@ def _units(cells: float) -> str:
 
 def _path(points: np.ndarray) -> str:
     controls = 2 * np.rint(points.view(float).reshape(-1, 2) * (_UNITS / 2)).astype(int)  # Even, so they halve.
-    ends = (controls + np.roll(controls, -1, 0)) // 2
-    starts = np.roll(ends, 1, 0)
+    ends = (controls + np.concatenate([controls[1:], controls[:1]])) // 2
+    starts = np.concatenate([ends[-1:], ends[:-1]])
     moves = np.hstack([controls - starts, ends - starts]).ravel().tolist()
     return f"M{starts[0, 0]} {starts[0, 1]}q{' '.join(map(str, moves))}z".replace(" -", "-")

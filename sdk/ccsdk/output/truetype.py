@@ -34,28 +34,38 @@ class Compiled(NamedTuple):
 BLANK = Compiled(b"", (0, 0, 0, 0), 0, 0)
 
 
+def glyph_name(char: str) -> str:
+    return f"uni{ord(char):04X}" if char <= "\uffff" else f"u{ord(char):X}"
+
+
 def compiled(outline: Outline, advance: int) -> Compiled:
     """Centred in its advance."""
     if not outline:
         return BLANK
     # Some programs want a contour to start on its curve. The other points on it are implied.
     contours = [np.concatenate([[(points[-1] + points[0]) / 2], points]) for points in outline]
-    placed = np.concatenate(contours).conj() * UNITS + complex(advance / 2, MIDDLE)
+    points, ends = np.concatenate(contours), np.cumsum([len(contour) for contour in contours])
+    starts, repeated = ends % ends[-1], np.concatenate([[False], points[1:] == points[:-1]])
+    repeated[starts] = False
+    on_curve = np.concatenate([repeated[1:], [False]])  # A corner comes once.
+    on_curve[starts] = True
+    placed, ends = points[~repeated].conj() * UNITS + complex(advance / 2, MIDDLE), np.cumsum(~repeated)[ends - 1]
     coordinates = np.rint(placed.view(float)).astype(int).reshape(-1, 2).T
-    ends = np.cumsum([len(contour) for contour in contours])
     (left, bottom), (right, top) = coordinates.min(1).tolist(), coordinates.max(1).tolist()
     header = struct.pack(f">5h{len(ends)}H2x", len(ends), left, bottom, right, top, *(ends - 1).tolist())
-    return Compiled(header + _packed(coordinates, ends), (left, bottom, right, top), len(placed), len(ends))
+    return Compiled(
+        header + _packed(coordinates, on_curve[~repeated]), (left, bottom, right, top), len(placed), len(ends)
+    )
 
 
-def _packed(coordinates: np.ndarray, ends: np.ndarray) -> bytes:
+def _packed(coordinates: np.ndarray, on_curve: np.ndarray) -> bytes:
     """The flags, then the steps in x, then those in y. fontTools, point by point, takes four times as long."""
     steps = coordinates.copy()
     steps[:, 1:] -= coordinates[:, :-1]
     lengths = np.abs(steps)
     moved, long = lengths > 0, lengths > 255
     flags = (_SHORT @ (moved & ~long) + _SAME_OR_POSITIVE @ ((steps >= 0) & ~long)).astype(np.uint8)
-    flags[ends % ends[-1]] |= _ON_CURVE
+    flags[on_curve] |= _ON_CURVE
     words = np.where(long, steps, lengths).astype(">i2", order="C").view(np.uint8).ravel()
     runs = _RUN.sub(lambda run: bytes([run[0][0] | _REPEAT, len(run[0]) - 1]), flags.tobytes())
     return runs + words[np.stack([long, moved], 2).ravel()].tobytes()

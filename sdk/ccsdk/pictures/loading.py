@@ -117,6 +117,18 @@ def name_and_content(picture: Picture | LoadedPicture, unnamed: str) -> tuple[st
         raise PictureError(f"expected a path, bytes, an open file, a PIL image or a NumPy array, not {kind}")
 
 
+def picture_bytes(name: str, picture: Picture) -> bytes:
+    """As a file's bytes, which a server can be sent. They are not decoded yet."""
+    name, content = name_and_content(picture, name)
+    if isinstance(content, Image.Image):
+        LoadedPicture(name, content).image().save(file := io.BytesIO(), "PNG", compress_level=1)
+        return file.getvalue()
+    if format_of(content) == "PDF":
+        raise PictureError(f"{name}: it has to be a picture, not a PDF")
+    LoadedPicture(name, content)
+    return content
+
+
 def pictures_in(folder: Path, note: Callable[[str], object] | None = None) -> list[Path]:
     """The pictures and PDFs in a folder and below it, by name, but for hidden ones such as macOS's `._a.png`.
 

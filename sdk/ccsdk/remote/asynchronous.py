@@ -8,7 +8,7 @@ import grpc
 from PIL import Image
 
 from ccsdk.api import requests
-from ccsdk.api.calls import or_raise, takes
+from ccsdk.api.calls import from_request, or_raise
 from ccsdk.errors import PictureError, ServerError
 from ccsdk.glyph.report import Report, warn_of_doubts
 from ccsdk.models.folder import Style
@@ -56,28 +56,36 @@ class AsyncClient:
     async def styles(self) -> list[Style]:
         return await _all(self.run(requests.StylesRequest()))
 
-    @takes(requests.GenerateRequest)
+    @from_request(requests.GenerateRequest)
     async def generate(self, request: requests.GenerateRequest) -> Image.Image:
         return (await _all(self._images(request)))[0]
 
-    @takes(requests.PagesRequest)
+    @from_request(requests.PagesRequest)
     def pages(self, request: requests.PagesRequest) -> AsyncIterator[Image.Image]:
         return self._images(request)
 
-    @takes(requests.WriteRequest)
+    @from_request(requests.WriteRequest)
     async def write(self, request: requests.WriteRequest) -> Report:
         return await self._save(request)
 
-    @takes(requests.FontRequest)
+    @from_request(requests.FontRequest)
     async def make_font(self, request: requests.FontRequest) -> Report:
         return await self._save(request)
 
-    @takes(requests.GlyphsRequest)
+    @from_request(requests.SealRequest)
+    async def seal(self, request: requests.SealRequest) -> Image.Image:
+        return (await _all(self._images(request)))[0]
+
+    @from_request(requests.TakesRequest)
+    async def takes(self, request: requests.TakesRequest) -> list[Image.Image]:
+        return await _all(self._images(request.as_glyphs()))
+
+    @from_request(requests.GlyphsRequest)
     async def glyphs(self, request: requests.GlyphsRequest) -> list[Image.Image]:
         check_pixels(len(request.text) * request.size**2)
         return await _all(self._images(request))
 
-    @takes(requests.GlyphsRequest)
+    @from_request(requests.GlyphsRequest)
     def iter_glyphs(self, request: requests.GlyphsRequest) -> AsyncIterator[Image.Image]:
         return self._images(request)
 
@@ -87,24 +95,24 @@ class AsyncClient:
     async def recognize(
         self, /, picture: Iterable[Picture], top_k: int = ..., form: Form = ...
     ) -> list[Recognition]: ...
-    @takes(requests.RecognizeRequest)
+    @from_request(requests.RecognizeRequest)
     async def recognize(self, request: requests.RecognizeRequest) -> Recognition | list[Recognition]:
         results = [or_raise(answer) async for answer in self.run(request)]
         return results if requests.is_many(request.picture) else results[0]
 
-    @takes(requests.IterRecognizeRequest)
+    @from_request(requests.IterRecognizeRequest)
     def iter_recognize(self, request: requests.IterRecognizeRequest) -> AsyncIterator[Recognition | PictureError]:
         return self.run(request)
 
-    @takes(requests.ReadPageRequest)
+    @from_request(requests.ReadPageRequest)
     async def read_page(self, request: requests.ReadPageRequest) -> PageReading:
         return (await _all(self.run(request)))[0]
 
-    @takes(requests.ReadPagesRequest)
+    @from_request(requests.ReadPagesRequest)
     def read_pages(self, request: requests.ReadPagesRequest) -> AsyncIterator[PageReading]:
         return self.run(request)
 
-    @takes(requests.ToPrintRequest)
+    @from_request(requests.ToPrintRequest)
     async def to_print(self, request: requests.ToPrintRequest) -> Image.Image:
         return (await _all(self.run(request)))[0]
 

@@ -4,6 +4,8 @@ A file that the user names as the output is theirs to lose. Any other is replace
 that the same kind of job puts in its files.
 """
 
+import glob
+import io
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -11,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import IO, cast
 
 from ccsdk.errors import InputError
 from ccsdk.support.files import scratch_folder, storage_errors
@@ -70,11 +73,25 @@ class FileFormat:
     extension: str
 
 
-def as_format(out: "Out | FileFormat", formats: tuple[str, ...]) -> FileFormat:
+@dataclass
+class OpenFile(FileFormat):
+    file: IO[bytes]
+
+
+def as_format(
+    out: Out | IO[bytes] | FileFormat, formats: tuple[str, ...], named: object = None, inputs: Iterable[object] = ()
+) -> FileFormat:
+    """`named` is the format, if the user gave one. Of `inputs`, the paths are never replaced."""
+    extension = None if named is None else one_of("format", str(named).removeprefix("."), formats)
+    if hasattr(out, "write"):
+        if isinstance(out, io.TextIOBase) or not extension:
+            raise InputError(f'an open file must be binary ("wb"), and needs a format: {", ".join(formats)}')
+        return OpenFile(extension, cast(IO[bytes], out))
     if isinstance(out, FileFormat):
         out.extension = one_of("format", out.extension, formats)
         return out
-    return Destination(out, formats)
+    paths = [path for path in inputs if isinstance(path, str | os.PathLike)]
+    return Destination(out, [extension] if extension else formats, inputs=paths)
 
 
 class Destination(FileFormat):
@@ -95,7 +112,7 @@ class Destination(FileFormat):
         mistakable: bool = False,
     ) -> None:
         if not isinstance(out, str | os.PathLike):
-            raise InputError(f"the file to write must be a path, not {type(out).__name__}")
+            raise InputError(f"the file to write must be a path or an open file, not {type(out).__name__}")
         self.path, self.kind, self._inputs = Path(out), kind, set(map(_identity, inputs)) - {None}
         self.extension = self.path.suffix.lower()[1:]
         if self.extension not in formats:
@@ -140,7 +157,7 @@ def _numbered(path: Path) -> Iterator[Path]:
 
 
 def _is_taken(path: Path) -> bool:
-    return os.path.lexists(path) or any(path.parent.glob(f"{path.stem}.*.*"))
+    return os.path.lexists(path) or any(path.parent.glob(f"{glob.escape(path.stem)}.*.*"))
 
 
 def _identity(file: Out | int) -> tuple[int, int] | None:

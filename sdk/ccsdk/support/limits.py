@@ -14,6 +14,7 @@ MAX_PAPER_MM = 5000  # PDF readers stop at 200 inches.
 MAX_PAGE_CHARACTERS = 50_000  # In a PDF, a page's glyphs are one font.
 
 MAX_STYLE_BYTES = 16_000_000
+MAX_FONT_BYTES = 64 * 2**20
 MAX_SAMPLES = 3000
 
 MAX_PICTURE_BYTES = 256 * 2**20

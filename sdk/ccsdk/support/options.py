@@ -10,11 +10,14 @@ from numbers import Integral, Real
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from ccsdk.errors import InputError
+from ccsdk.support.chinese_names import PRESET_NAMES, by_name
 
 Check = Callable[[str, Any], Any]
 """Takes a name and a value. Gives the value in its one spelling, or raises `InputError`."""
 
-_OTHER_SPELLINGS = {"米": "mi", "田": "tian", "centre": "center"}
+_OTHER_SPELLINGS = {"米": "mi", "田": "tian", "centre": "center", "白文": "white", "朱文": "red"} | by_name(
+    PRESET_NAMES
+)
 
 
 class Option(NamedTuple):
@@ -91,9 +94,13 @@ def between(low: float, high: float, check: Callable[..., Any] = whole_number) -
 
 def add_options(parser: Any, owner: type, names: Iterable[str] | None = None) -> None:
     """Gives argparse a flag for each option, or for those named. Their dataclass has the checks and the defaults."""
+    from argparse import BooleanOptionalAction
+
     for name in options_of(owner) if names is None else names:
         (option, default, kind, choices), flag = options_of(owner)[name], name.replace("_", "-")
-        if option.help and kind is bool:
+        if option.help and kind is bool and default is None:
+            parser.add_argument(f"--{flag}", action=BooleanOptionalAction, help=option.help)
+        elif option.help and kind is bool:
             flag = option.switch or (flag if default is False else f"no-{flag}")
             parser.add_argument(f"--{flag}", dest=name, action="store_const", const=default is False, help=option.help)
         elif option.help:

@@ -55,23 +55,25 @@ class Image(_message.Message):
     def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., encoding: _Optional[_Union[Encoding, str]] = ..., data: _Optional[bytes] = ..., channels: _Optional[int] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing")
+    __slots__ = ("doubtful", "redrawn", "unchecked", "ambiguous", "generated", "missing", "no_strokes")
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     REDRAWN_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
     AMBIGUOUS_FIELD_NUMBER: _ClassVar[int]
     GENERATED_FIELD_NUMBER: _ClassVar[int]
     MISSING_FIELD_NUMBER: _ClassVar[int]
+    NO_STROKES_FIELD_NUMBER: _ClassVar[int]
     doubtful: str
     redrawn: str
     unchecked: str
     ambiguous: str
     generated: str
     missing: str
-    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ..., ambiguous: _Optional[str] = ..., generated: _Optional[str] = ..., missing: _Optional[str] = ...) -> None: ...
+    no_strokes: str
+    def __init__(self, doubtful: _Optional[str] = ..., redrawn: _Optional[str] = ..., unchecked: _Optional[str] = ..., ambiguous: _Optional[str] = ..., generated: _Optional[str] = ..., missing: _Optional[str] = ..., no_strokes: _Optional[str] = ...) -> None: ...
 
 class Layout(_message.Message):
-    __slots__ = ("preset", "direction", "wrap", "lines", "paper_size", "character_size", "margin", "spacing", "line_spacing", "align", "ink", "paper", "guides", "punctuation", "convert", "vary")
+    __slots__ = ("preset", "direction", "wrap", "lines", "paper_size", "character_size", "margin", "spacing", "line_spacing", "align", "ink", "paper", "guides", "punctuation", "convert", "vary", "title", "signature", "date", "seal", "seal_cut", "seal_shape", "paper_picture", "brush", "rhythm", "takes", "upside_down", "tile", "aids", "pinyin", "region")
     PRESET_FIELD_NUMBER: _ClassVar[int]
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     WRAP_FIELD_NUMBER: _ClassVar[int]
@@ -88,6 +90,21 @@ class Layout(_message.Message):
     PUNCTUATION_FIELD_NUMBER: _ClassVar[int]
     CONVERT_FIELD_NUMBER: _ClassVar[int]
     VARY_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SIGNATURE_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    SEAL_FIELD_NUMBER: _ClassVar[int]
+    SEAL_CUT_FIELD_NUMBER: _ClassVar[int]
+    SEAL_SHAPE_FIELD_NUMBER: _ClassVar[int]
+    PAPER_PICTURE_FIELD_NUMBER: _ClassVar[int]
+    BRUSH_FIELD_NUMBER: _ClassVar[int]
+    RHYTHM_FIELD_NUMBER: _ClassVar[int]
+    TAKES_FIELD_NUMBER: _ClassVar[int]
+    UPSIDE_DOWN_FIELD_NUMBER: _ClassVar[int]
+    TILE_FIELD_NUMBER: _ClassVar[int]
+    AIDS_FIELD_NUMBER: _ClassVar[int]
+    PINYIN_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     preset: str
     direction: str
     wrap: int
@@ -104,7 +121,22 @@ class Layout(_message.Message):
     punctuation: str
     convert: str
     vary: bool
-    def __init__(self, preset: _Optional[str] = ..., direction: _Optional[str] = ..., wrap: _Optional[int] = ..., lines: _Optional[int] = ..., paper_size: _Optional[str] = ..., character_size: _Optional[float] = ..., margin: _Optional[float] = ..., spacing: _Optional[float] = ..., line_spacing: _Optional[float] = ..., align: _Optional[str] = ..., ink: _Optional[str] = ..., paper: _Optional[str] = ..., guides: _Optional[str] = ..., punctuation: _Optional[str] = ..., convert: _Optional[str] = ..., vary: _Optional[bool] = ...) -> None: ...
+    title: str
+    signature: str
+    date: str
+    seal: str
+    seal_cut: str
+    seal_shape: str
+    paper_picture: bytes
+    brush: bool
+    rhythm: bool
+    takes: str
+    upside_down: bool
+    tile: str
+    aids: bool
+    pinyin: str
+    region: str
+    def __init__(self, preset: _Optional[str] = ..., direction: _Optional[str] = ..., wrap: _Optional[int] = ..., lines: _Optional[int] = ..., paper_size: _Optional[str] = ..., character_size: _Optional[float] = ..., margin: _Optional[float] = ..., spacing: _Optional[float] = ..., line_spacing: _Optional[float] = ..., align: _Optional[str] = ..., ink: _Optional[str] = ..., paper: _Optional[str] = ..., guides: _Optional[str] = ..., punctuation: _Optional[str] = ..., convert: _Optional[str] = ..., vary: _Optional[bool] = ..., title: _Optional[str] = ..., signature: _Optional[str] = ..., date: _Optional[str] = ..., seal: _Optional[str] = ..., seal_cut: _Optional[str] = ..., seal_shape: _Optional[str] = ..., paper_picture: _Optional[bytes] = ..., brush: _Optional[bool] = ..., rhythm: _Optional[bool] = ..., takes: _Optional[str] = ..., upside_down: _Optional[bool] = ..., tile: _Optional[str] = ..., aids: _Optional[bool] = ..., pinyin: _Optional[str] = ..., region: _Optional[str] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
     __slots__ = ("text", "style", "size", "seed", "encoding", "layout", "check", "style_file", "real")
@@ -145,7 +177,7 @@ class WriteRequest(_message.Message):
     def __init__(self, writing: _Optional[_Union[GenerateRequest, _Mapping]] = ..., format: _Optional[str] = ...) -> None: ...
 
 class FontRequest(_message.Message):
-    __slots__ = ("style", "chars", "charset", "family", "format", "check", "style_file", "real")
+    __slots__ = ("style", "chars", "charset", "family", "format", "check", "style_file", "real", "extend")
     STYLE_FIELD_NUMBER: _ClassVar[int]
     CHARS_FIELD_NUMBER: _ClassVar[int]
     CHARSET_FIELD_NUMBER: _ClassVar[int]
@@ -154,6 +186,7 @@ class FontRequest(_message.Message):
     CHECK_FIELD_NUMBER: _ClassVar[int]
     STYLE_FILE_FIELD_NUMBER: _ClassVar[int]
     REAL_FIELD_NUMBER: _ClassVar[int]
+    EXTEND_FIELD_NUMBER: _ClassVar[int]
     style: str
     chars: str
     charset: str
@@ -162,7 +195,8 @@ class FontRequest(_message.Message):
     check: bool
     style_file: StyleFile
     real: bool
-    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ..., real: _Optional[bool] = ...) -> None: ...
+    extend: bytes
+    def __init__(self, style: _Optional[str] = ..., chars: _Optional[str] = ..., charset: _Optional[str] = ..., family: _Optional[str] = ..., format: _Optional[str] = ..., check: _Optional[bool] = ..., style_file: _Optional[_Union[StyleFile, _Mapping]] = ..., real: _Optional[bool] = ..., extend: _Optional[bytes] = ...) -> None: ...
 
 class FilePart(_message.Message):
     __slots__ = ("file", "files", "data", "report")

@@ -1,5 +1,6 @@
 """From the letters of a job to its finished glyphs: which source and variation each gets, and what was found."""
 
+import cmath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
-from ccsdk.glyph.shapes import AnyShape
+from ccsdk.glyph.shapes import AnyShape, Traced
+from ccsdk.glyph.wear import worn
 from ccsdk.reading.recognizer import Recognizer
 from ccsdk.writing.proofreading import Verdict, proofread
 from ccsdk.writing.sources import GlyphTask, LoadedStyle, PrintSource
@@ -18,7 +20,7 @@ _PRINT = PrintSource()
 
 
 class DrawnGlyph(NamedTuple):
-    char: str
+    letter: Letter
     finished: Any
     verdict: Verdict
     generated: bool
@@ -33,10 +35,18 @@ def draw_batch(tasks: Sequence[GlyphTask], judge: Callable[[], Recognizer]) -> l
         shapes = source.draw(own := [tasks[index] for index in indices])
         judged = proofread(judge(), own, shapes) if check else [(shape, None) for shape in shapes]
         for index, task, (shape, verdict) in zip(indices, own, judged, strict=True):
-            char, turned, _ = task.letter
-            finished = task.finish(shape.turned() if turned else shape)
-            drawn[index] = DrawnGlyph(char, finished, verdict, source.makes_up(char))
+            finished = task.finish(_as_asked(shape, task.letter))
+            drawn[index] = DrawnGlyph(task.letter, finished, verdict, source.makes_up(task.letter.char))
     return [drawn[index] for index in range(len(tasks))]
+
+
+def _as_asked(shape: AnyShape, letter: Letter) -> AnyShape:
+    shape = shape.turned() if letter.turned else shape
+    if (letter.scale, letter.angle, letter.wear) == (1, 0, 0):
+        return shape
+    outline = shape.outline()
+    outline = worn(outline, letter.wear, letter.pitted) if letter.wear and outline else outline
+    return Traced([points * cmath.rect(letter.scale, letter.angle) for points in outline])
 
 
 @dataclass
@@ -59,23 +69,29 @@ class Pen:
         sources = [_PRINT, *(self.style.font_sources if in_font else ()), *self.style.sources]
 
         def task(letter: Letter) -> GlyphTask:
-            source = next(source for source in sources if source.has(letter.char))
+            source = next(source for source in sources if letter.printed or source.has(letter.char))
             check = self.check and source.needs_checking
-            return GlyphTask(letter, self.style, source, self._variation(letter.char), check, finish)
+            return GlyphTask(letter, self.style, source, self._variation(letter), check, finish)
 
-        for char, finished, verdict, generated in self.schedule(map(task, letters), size):
-            self._findings |= dict.fromkeys([(char, verdict), (char, "generated" if generated else None)])
-            if self.progress:
+        for letter, finished, verdict, generated in self.schedule(map(task, letters), size):
+            self._findings |= dict.fromkeys([(letter.char, verdict), (letter.char, "generated" if generated else None)])
+            if self.progress and not letter.take:
                 self.progress()
             yield finished
+
+    def in_style(self, style: LoadedStyle) -> "Pen":
+        """For other writing in the same job, whose findings join this one's."""
+        return Pen(style, self.schedule, self.check, None, _findings=self._findings)
 
     def report(self) -> Report:
         """On the glyphs that have been taken since the last report."""
         findings, self._findings = self._findings, {}
         return Report.of(findings)
 
-    def _variation(self, char: str) -> Variation:
+    def _variation(self, letter: Letter) -> Variation:
         """It depends only on the seed, the character, and how often that has come before."""
-        before = self._seen[char] if self.vary else 0
-        self._seen[char] += 1
-        return variation_of(char, before, self.seed)
+        if letter.take or letter.printed:
+            return variation_of(letter.char, letter.take - 1, 0)
+        before = self._seen[letter.char] if self.vary else 0
+        self._seen[letter.char] += 1
+        return variation_of(letter.char, before, self.seed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from statistics import median
 from typing import Any, NamedTuple, Protocol
@@ -13,7 +13,9 @@ from ccsdk.errors import StyleError, TextError
 from ccsdk.glyph import source_font
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.pack import Pack, PackNotes
-from ccsdk.glyph.shapes import PRINTED_WEIGHT, AnyShape, Shape, Traced, printed
+from ccsdk.glyph.shapes import PRINTED_WEIGHT, AnyShape, Shape, Traced, merged, printed
+from ccsdk.glyph.stroke_order import strokes_of
+from ccsdk.glyph.tracing import Outline
 from ccsdk.models.folder import Style
 from ccsdk.support.forms.scripts import converter
 from ccsdk.writing.variation import Variation, turn_of, warped
@@ -106,7 +108,27 @@ class PrintSource(GlyphSource):
         return not source_font.is_han(char)
 
     def draw(self, tasks: Sequence[GlyphTask]) -> list[Shape]:
-        return [printed(task.letter.char, task.style.weight) for task in tasks]
+        return [
+            printed(task.letter.char, PRINTED_WEIGHT if task.letter.printed else task.style.weight) for task in tasks
+        ]
+
+
+class StandardSource(GlyphSource):
+    """The mainland's standard forms, as the stroke order shows them; or else the source font's."""
+
+    needs_checking = False
+
+    def has(self, char: str) -> bool:
+        return source_font.is_han(char)
+
+    def draw(self, tasks: Sequence[GlyphTask]) -> list[Traced]:
+        return [Traced(warped(_standard(task.letter.char), task.variation)) for task in tasks]
+
+
+@lru_cache(maxsize=64)
+def _standard(char: str) -> Outline:
+    strokes = strokes_of(char)
+    return (merged([stroke.contour] for stroke in strokes) if strokes else printed(char, 0.05)).outline()
 
 
 class PackSource(GlyphSource):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ccsdk.glyph.noise import seeded
 from ccsdk.glyph.tracing import Outline
 
 Variation = tuple[int, ...] | None
@@ -30,8 +31,7 @@ def jitter(variation: Sequence[int] | None, knots: int) -> np.ndarray:
     """A smooth random field of offsets, or zeros for the standard form."""
     if variation is None:
         return np.zeros((2, knots, knots), np.float32)
-    # NumPy promises that RandomState's numbers will never change, so a seed keeps its glyph.
-    random = np.random.RandomState(np.random.PCG64(list(variation)))
+    random = seeded(*variation)
     coarse = random.standard_normal((5, 5, 2)).clip(-2.5, 2.5)
     smooth = cv2.resize(coarse.astype(np.float32), (knots, knots), interpolation=cv2.INTER_CUBIC)
     # Lean and proportion change too: unlike more jitter, they show from afar and bend no stroke.
