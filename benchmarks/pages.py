@@ -1,12 +1,14 @@
 """Reading whole pages, beside RapidOCR. Needs the [train] extra, CCSDK_DATA, and for the times an idle machine.
 
-usage: python benchmarks/pages.py [real] [composed] [handscroll]
+usage: python benchmarks/pages.py [composed] [modern] [handscroll] [book] [real]
 """
 
+import csv
 import io
+import re
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import cycle
 from pathlib import Path
 
@@ -15,9 +17,12 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 import ccsdk
+from ccsdk.pictures import prepare
+from ccsdk.reading.page import library, ngrams
+from ccsdk_training.data.classical_tables import library_table, ngram_table, read_classics
 from ccsdk_training.data.composing import compose
 from ccsdk_training.data.labels import fold, is_character
-from common import data_folder, in_new_process, rows, run_parts, table, timed
+from common import data_folder, in_new_process, percent, rows, run_parts, table, timed
 
 RAPID = RapidOCR(params={"Global.log_level": "error"})
 
@@ -47,30 +52,66 @@ def jpeg(pixels):
 
 
 def real():
-    lines, totals = [], Counter()
-    for number, path in enumerate(paths := sorted((data_folder() / "pages").glob("*.jpg"))):
-        if not number:  # So that neither is timed as it loads.
-            ccsdk.read_page(paths[-1]), RAPID(paths[-1])
-        picture, true = path.read_bytes(), "".join(path.with_suffix(".txt").read_text("utf-8").split())
-        (page, ours), (text, theirs) = timed(ccsdk.read_page, picture), timed(by_rapid_ocr, picture, True)
-        bare = ccsdk.read_page(picture, context=False).text
-        counts = Counter(all=len(true), ours=errors(page.text, true), bare=errors(bare, true), rapid=errors(text, true))
-        totals.update(counts, our_time=ours, their_time=theirs)
-        lines.append((f"`{path.stem}`", counts, ours, theirs))
-    lines.append(("All", totals, totals["our_time"], totals["their_time"]))
+    """By script. "Unseen" is with each text that shares six characters in a row with a page left out of both tables."""
+    index = csv.DictReader((data_folder() / "works" / "index.tsv").read_text("utf-8").splitlines(), delimiter="\t")
+    scripts = {data_folder() / "works" / row["file"]: row["script"].rpartition("+")[2] for row in index}
+    groups = {
+        path: (f"`works`, {script}", "`works`, all")
+        for path, script in sorted(scripts.items(), key=lambda pair: pair[1])
+    }
+    groups |= dict.fromkeys(sorted((data_folder() / "pages").glob("*.jpg")), ("`pages`",))
+    truths = {
+        path: re.sub("(.)々", r"\1\1", "".join(path.with_suffix(".txt").read_text("utf-8").split())) for path in groups
+    }
+    totals = defaultdict(Counter)
+
+    def count(path, **counts):
+        for group in groups[path]:
+            totals[group].update(counts)
+
+    ccsdk.read_page(first := next(iter(groups))), RAPID(first)  # So that neither is timed as it loads.
+    for path, true in truths.items():
+        (page, ours), (text, theirs) = timed(ccsdk.read_page, path), timed(by_rapid_ocr, path.read_bytes(), True)
+        count(
+            path,
+            pages=1,
+            all=len(true),
+            ours=errors(page.text, true),
+            rapid=errors(text, true),
+            named=bool(page.matches),
+        )
+        count(path, bare=errors(ccsdk.read_page(path, context=False).text, true), our_time=ours, their_time=theirs)
+    with tempfile.TemporaryDirectory() as folder:
+        others = read_classics(data_folder() / "classics.parquet", unlike=truths.values())
+        ngrams.TABLE, library.CLASSICS = Path(folder, "ngrams.npz"), Path(folder, "classics.npz")
+        ngrams.TABLE.write_bytes(ngram_table(others)), library.CLASSICS.write_bytes(library_table(others))
+        ngrams.classical.cache_clear(), library.classics.cache_clear()
+        for path, true in truths.items():
+            page = ccsdk.read_page(path)
+            count(path, unseen=errors(page.text, true), misnamed=bool(page.matches))
     table(
-        ("Page", "Characters", "Errors, %", "With no context", "RapidOCR's", "Seconds", "RapidOCR's"),
+        (
+            "Set",
+            "Pages",
+            "Named",
+            "Characters",
+            "Errors, %",
+            "Unseen",
+            "With no context",
+            "RapidOCR's",
+            "Seconds",
+            "RapidOCR's",
+        ),
         *(
             (
-                name,
-                n["all"],
-                *(f"{100 * n[k] / n['all']:.1f}" for k in ("ours", "bare", "rapid")),
-                f"{a:.2f}",
-                f"{b:.2f}",
+                *(name, n["pages"], n["named"], f"{n['all']:,}"),
+                *(percent(n[kind] / n["all"]) for kind in ("ours", "unseen", "bare", "rapid")),
+                *(f"{n[kind]:.1f}" for kind in ("our_time", "their_time")),
             )
-            for name, n, a, b in lines
+            for name, n in totals.items()
         ),
     )
+    print(f"Named when unseen: {totals['`works`, all']['misnamed'] + totals['`pages`']['misnamed']}\n")
 
 
 def test_glyphs(used):
@@ -101,6 +142,41 @@ def composed():
     )
 
 
+def modern():
+    """Modern prose, in the glyphs of cursive-test where it has them, so that there are doubts to settle."""
+    real, random, totals = defaultdict(list), np.random.default_rng(3), Counter()
+    for example in rows("cursive-test"):
+        real[fold(example.label)].append(example)
+    prose = "".join(filter(is_character, (Path(__file__).parents[1] / "README.zh.md").read_text("utf-8")))
+    frames = (
+        (real[c][random.integers(len(real[c]))].frame() if real[c] else prepare(ccsdk.generate(c)), c)
+        for c in cycle(prose)
+    )
+    for _ in range(20):
+        page = compose(random, frames, 70, 800, 1000)
+        picture, true, direction = jpeg(page.pixels), "".join(page.lines), "columns" if page.vertical else "rows"
+        ours, bare = (ccsdk.read_page(picture, direction, context=context) for context in (True, False))
+        totals.update(
+            all=len(true), ours=errors(ours.text, true), bare=errors(bare.text, true), named=len(ours.matches)
+        )
+    shares = (percent(totals[name] / totals["all"]) for name in ("ours", "bare"))
+    table(
+        ("Characters", "Errors, %", "With no context", "Works named"), (f"{totals['all']:,}", *shares, totals["named"])
+    )
+
+
+def book():
+    lines, scans = [], [Image.open(path) for path in sorted((data_folder() / "works").glob("zhao*.jpg"))]
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (10, 100):
+            first, *rest = (scans[number % len(scans)] for number in range(count))
+            first.save(path := Path(folder, "book.pdf"), save_all=True, append_images=rest, quality=90)
+            command = ["read", str(path), "-o", str(Path(folder, f"{count}.pdf"))]
+            (*_, peak), seconds = timed(in_new_process, f"from ccsdk.cli import main; main({command})")
+            lines.append((count, f"{seconds:.1f}", peak))
+    table(("Pages", "Seconds", "Peak MB"), *lines)
+
+
 def handscroll():
     """The same writing, repeated, so that any loss to the length shows."""
     random = np.random.default_rng(2)
@@ -120,4 +196,4 @@ def handscroll():
 
 
 if __name__ == "__main__":
-    run_parts(sys.argv[1:], real, composed, handscroll)
+    run_parts(sys.argv[1:], composed, modern, handscroll, book, real)  # The last changes the tables.

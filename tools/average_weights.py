@@ -21,7 +21,7 @@ if (out / MANIFEST).exists():
 before = read_models(sys.argv[1])[after.kind]
 rows = [after.classes.index(char) for char in before.classes] if after.kind == "recognizer" else []
 share, means = float(sys.argv[4]), []
-for role in ("weights", "aids"):
+for role in filter(before.files.__contains__, ("weights", "aids")):
     old, new = (load_file(model.path(role)) for model in (before, after))
     new = {key: tensor[rows] if key.startswith("classify.") else tensor for key, tensor in new.items()}
     means.append(

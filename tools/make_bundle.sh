@@ -80,7 +80,9 @@ average reader5 reader6-run reader6 0.5
 pages=(--data cursive-train.parquet@0.3 masters-running.parquet@0.3 running-train.parquet@0.05 masters-kai.parquet@0.08
     masters-clerical.parquet@0.07 fonts.parquet@0.2)
 train detector detector1 60 --steps 11000 "${pages[@]}"
-train detector detector 60 --steps 5000 --from detector1 --learning-rate 1.5e-3 --seed 1 "${pages[@]}"
+train detector detector2 60 --steps 5000 --from detector1 --learning-rate 1.5e-3 --seed 1 "${pages[@]}"
+train detector detector3-run 30 --from detector2 --learning-rate 1.5e-3 --seed 2 "${pages[@]}"
+average detector2 detector3-run detector 0.7
 
 for checkpoint in rows reader detector; do
     export-onnx $checkpoint --out bundle --formats fp16 int8 torchscript --share-weights

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ccsdk.reading.page.context import STEPS_A_NAT
+from ccsdk.reading.page.words import STEPS_A_NAT
 from ccsdk_training.data.labels import bundled_recognizer, fold
 
 LEAST_COUNT = 6

@@ -6,6 +6,7 @@
 """
 
 from ccsdk.api.engine import Engine
+from ccsdk.api.looking_up import look_up
 from ccsdk.api.shared_engine import (
     generate,
     glyphs,
@@ -37,7 +38,9 @@ from ccsdk.hands.learning import learn
 from ccsdk.hands.results import Learnt
 from ccsdk.hands.template import template
 from ccsdk.models.folder import Style
-from ccsdk.reading.page.results import PageCharacter, PageReading
+from ccsdk.reading.archive.exporting import save_readings
+from ccsdk.reading.page.results import Block, Difference, Match, PageCharacter
+from ccsdk.reading.page_reading import PageReading, load_readings
 from ccsdk.reading.recognizer import Candidate, Recognition
 from ccsdk.remote import connect, connect_async
 
@@ -46,12 +49,15 @@ __version__ = "0.4.0"
 __all__ = [
     "BackendError",
     "BlankPictureError",
+    "Block",
     "Candidate",
     "CcsdkError",
+    "Difference",
     "DoubtfulGlyphWarning",
     "Engine",
     "InputError",
     "Learnt",
+    "Match",
     "ModelError",
     "PageCharacter",
     "PageReading",
@@ -68,11 +74,14 @@ __all__ = [
     "generate",
     "glyphs",
     "learn",
+    "load_readings",
+    "look_up",
     "make_font",
     "pages",
     "read_page",
     "read_pages",
     "recognize",
+    "save_readings",
     "seal",
     "styles",
     "takes",

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from PIL import Image
@@ -11,7 +12,8 @@ from ccsdk.glyph.report import VERDICTS
 from ccsdk.output import raster
 from ccsdk.output.saving import OutputFile
 from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, format_of
-from ccsdk.reading.page.results import PageReading
+from ccsdk.reading.page.results import PageCharacter
+from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import Recognition
 from ccsdk.remote.fields import to_message
 from ccsdk.remote.wire import MODES
@@ -64,9 +66,18 @@ def reading(answer: Recognition | PictureError) -> pb.Reading:
 
 
 def page(result: PageReading) -> pb.ReadPageResponse:
-    characters = [[pb.PageCharacter(candidates=_candidates(c), box=c.box) for c in line] for line in result.columns]
-    columns = [pb.Column(characters=line) for line in characters]
-    return to_message(pb.ReadPageResponse, result, text=result.text, direction=result.direction, columns=columns)
+    def character(c: PageCharacter) -> pb.PageCharacter:
+        return pb.PageCharacter(candidates=_candidates(c), box=c.box, role=c.role, settled=c.settled)
+
+    fields = {"text": result.text, "direction": result.direction, "rotation": result.rotation}
+    return to_message(
+        pb.ReadPageResponse,
+        result,
+        columns=[pb.Column(characters=map(character, line)) for line in result.columns],
+        blocks=[to_message(pb.Block, block, **vars(block)) for block in result.blocks],
+        matches=[pb.Match(**asdict(match)) for match in result.matches],
+        **fields | dict(zip(("width", "height"), result.size, strict=True)),
+    )
 
 
 def _report(findings: Mapping[Any, Any]) -> pb.Report:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 import ccsdk
 from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.cli import main
-from ccsdk.reading.page import context
+from ccsdk.reading.page import words
 from ccsdk.reading.page.ordering import chain, turned
 from helpers import box
 
@@ -103,17 +103,17 @@ def test_no_writing_gives_an_empty_result(engine):
         skimage.data.coffee(),
         skimage.data.gravel(),
     ):
-        assert engine.read_page(picture) == ccsdk.PageReading("columns", [])
+        assert engine.read_page(picture).columns == []
 
 
 def test_words_settle_a_doubt_but_never_a_sure_reading():
     def around(middle):
         return [[("明", 0.99)], middle, [("故", 0.99)], [("乡", 0.99)]]
 
-    wrong, right = context.reranked(around([("丹", 0.5), ("月", 0.3)]))[1]
+    wrong, right = words.reranked(around([("丹", 0.5), ("月", 0.3)]))[1]
     assert (right > wrong, right + wrong) == (True, pytest.approx(0.8))
-    assert context.reranked(around([("丹", 0.7), ("月", 0.3)]))[1] == [0.7, 0.3]
-    assert context.reranked([[("鹿", 0.9)], [("丹", 0.5), ("月", 0.3)]])[1] == [0.5, 0.3]
+    assert words.reranked(around([("丹", 0.7), ("月", 0.3)]))[1] == [0.7, 0.3]
+    assert words.reranked([[("鹿", 0.9)], [("丹", 0.5), ("月", 0.3)]])[1] == [0.5, 0.3]
 
 
 @given(st.lists(st.integers(3, 12), min_size=1, max_size=6), st.floats(-0.15, 0.15), st.integers(0, 99))
@@ -140,7 +140,8 @@ def test_the_command(engine, tmp_path, monkeypatch, capsys):
     assert (10, 125, 75) in {colour for _, colour in Image.open("marked.png").getcolors(2**20)}
     assert main(["read", "a.png", "b.png", "--json"]) == 1
     good, bad = json.loads(capsys.readouterr().out)
-    assert (set(good["columns"][0][0]), set(bad)) == ({"char", "confidence", "candidates", "box"}, {"file", "error"})
+    assert set(good["columns"][0][0]) == {"char", "confidence", "candidates", "box", "role", "settled", "corrected"}
+    assert set(bad) == {"file", "error"}
     assert main(["read", "a.png", "--annotate", "a.png"]) == 1
 
 

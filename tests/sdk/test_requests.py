@@ -53,7 +53,7 @@ def test_a_client_has_the_engines_signatures(client, name):
         ("make_font", "out style"),
         ("recognize", "picture top_k form"),
         ("iter_recognize", "pictures top_k form"),
-        ("read_page", "picture direction top_k form context"),
+        ("read_page", "picture direction top_k form context expected library"),
         ("to_print", "picture size"),
     ],
 )

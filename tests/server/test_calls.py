@@ -53,6 +53,15 @@ def test_writing(client, engine):
     assert {model.kind for model in client.describe().models} == {"generator", "recognizer", "detector"}
 
 
+def test_a_page_with_a_known_text(client, engine, tmp_path):
+    own = "我家門前有小河後面有山坡山坡上面野花多"
+    engine.generate(own, size=48, direction="columns", wrap=7).rotate(90, expand=True).save(path := tmp_path / "a.png")
+    remote, local = (caller.read_page(path, library={"兒歌": own.replace("河", "江")}) for caller in (client, engine))
+    assert remote == local
+    assert (remote.file, remote.rotation, remote.matches[0].differences[0].book) == (str(path), 270, "江")
+    assert ccsdk.look_up(engine.generate("永"), 2, client) == ccsdk.look_up(engine.generate("永"), 2, engine)
+
+
 def test_finished_works(client, engine):
     paper = Image.new("RGB", (40, 30), "tan")
     options = {"title": "题", "signature": "墨池", "date": "2027-02-06", "seal": "墨池", "takes": {"和": 2}, "size": 48}

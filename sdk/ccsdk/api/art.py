@@ -1,7 +1,7 @@
 """What a page needs besides its glyphs: its seal, cut and stamped, and the user's picture of paper."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from PIL import Image, ImageColor
 
@@ -20,7 +20,7 @@ _LONGEST_SIDE = 5000  # A3 at 300 dpi.
 
 
 def art_for(layout: Layout, seed: int, bundled: StyleCatalog, pen_in: Callable[[LoadedStyle], Pen]) -> Art:
-    art = Art(seed, picture=_paper(layout.paper_picture) if layout.paper_picture else None)
+    art = Art(seed, picture=cache(partial(_paper, layout.paper_picture)) if layout.paper_picture else None)
     if not layout.seal:
         return art
     # Scripts are not mixed on one stone, and no seal form is invented.

@@ -14,7 +14,7 @@ from ccsdk.glyph.report import Report, warn_of_doubts
 from ccsdk.models.folder import Style
 from ccsdk.output.saving import save_files
 from ccsdk.pictures import Picture
-from ccsdk.reading.page.results import PageReading
+from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import Recognition
 from ccsdk.support.forking import delays_fork
 from ccsdk.support.forms.conversion import Form
@@ -155,7 +155,9 @@ class Calls(ABC):
 
         Args:
             direction: `columns` (from the right), `rows` or `rows-leftwards`. By default it is detected.
-            context: Whether common words may settle a doubtful character. A sure one is never changed.
+            context: Whether the language, and a known text that the page copies, may settle doubtful characters.
+            expected: What the page should say, if you know.
+            library: More texts that it may copy: a `.txt` file, a folder of them, or a dict of them by title.
         """
         (page,) = self.run(request)
         return page

@@ -20,7 +20,7 @@ from ccsdk.pictures import LoadedPicture, load, prepare
 from ccsdk.pictures.documents import each_page
 from ccsdk.pictures.large import within_memory
 from ccsdk.reading.page.page_reader import read_page
-from ccsdk.reading.page.results import PageReading
+from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import PictureTask
 from ccsdk.writing.pen import DrawnGlyph, Pen
 from ccsdk.writing.sources import GlyphTask
@@ -82,7 +82,8 @@ class Pipeline:
         spread = partial(self.scheduler.map, batch=self.models.backend.batch)
         with self.models.backend.explained("failed"):
             runners = self.models.runner("detector"), self.models.runner("recognizer")
-            return within_memory(picture, partial(read_page, picture, request, *runners, spread))
+            found = within_memory(picture, partial(read_page, picture, request, *runners, spread))
+        return PageReading(**vars(found) | picture.origin._asdict())
 
     def _to_print(self, size: int, pictures: Sequence[LoadedPicture]) -> list[Image.Image]:
         frames = [within_memory(picture, partial(prepare, picture)) for picture in pictures]

@@ -14,7 +14,7 @@ _starting = threading.Lock()
 
 
 @delays_fork
-def _shared() -> Engine:
+def shared() -> Engine:
     global _engine
     with _starting:
         _engine = _engine or Engine()
@@ -24,7 +24,7 @@ def _shared() -> Engine:
 def _on_shared_engine(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method, assigned=("__name__", "__doc__"))
     def function(*arguments: Any, **options: Any) -> Any:
-        return method(_shared(), *arguments, **options)
+        return method(shared(), *arguments, **options)
 
     function.__qualname__ = method.__name__  # So that it can be pickled for a process pool.
     function.__signature__ = inspect.signature(method.__get__(Engine))  # type: ignore[attr-defined]

@@ -10,6 +10,7 @@ from ccsdk.api.requests import FontRequest, WriteRequest
 from ccsdk.errors import PictureError
 from ccsdk.glyph.report import Report
 from ccsdk.output.saving import save_files
+from ccsdk.reading.page.results import Transcript
 from ccsdk.support.terminal import printable, progress_bar
 
 
@@ -37,6 +38,19 @@ def show_report(report: Report) -> None:
     ):
         if chars:
             print(f"ccsdk: {len(chars):,} {finding}: {chars[:most]}{'…' * (chars[:most] != chars)}", file=sys.stderr)
+
+
+def reading_notes(page: Transcript) -> list[str]:
+    notes = []
+    for match in page.matches:
+        name = ", ".join(filter(None, dict.fromkeys((match.title, match.author, match.book))))
+        settled = sum(character.settled for character in page.characters[match.start : match.stop])
+        differences = " ".join(f"{each.page or '-'}/{each.book or '-'}" for each in match.differences[:20])
+        differs = f"; {len(match.differences):,} differ, as page/book: {differences}" if differences else ""
+        notes.append(printable(f"copies {name or 'the expected text'}; {settled:,} settled by it{differs}"))
+    if doubtful := sum(character.doubtful for character in page.characters):
+        notes.append(f"{doubtful:,} of {len(page.characters):,} characters are doubtful")
+    return notes
 
 
 def save_with_progress(engine: Engine, request: WriteRequest | FontRequest, unit: str) -> None:

@@ -3,31 +3,48 @@
 A bad file is reported and the rest are still read; the exit code is then 1.
 
 examples:
-  ccsdk recognize wei.png
+  ccsdk recognize wei.png --sheet candidates.png
   ccsdk recognize scans/ --form simplified --json > readings.json
 """
 
 import argparse
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from ccsdk.cli.options import add_reading_options, open_engine, picture_paths
+from ccsdk.api.looking_up import look_up
+from ccsdk.cli.options import add_reading_options, input_files, open_engine, picture_paths
 from ccsdk.cli.printing import json_line, named_fault
-from ccsdk.errors import PictureError
+from ccsdk.errors import InputError, PictureError
+from ccsdk.output import raster
+from ccsdk.output.saving import picture_file, save_files
+from ccsdk.pictures import Picture, load
 from ccsdk.reading.recognizer import ReadingOptions, Recognition
+from ccsdk.support.destinations import Destination
 from ccsdk.support.options import given_options
 from ccsdk.support.terminal import FAILED, printable, progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser, ReadingOptions)
+    parser.add_argument("--sheet", type=Path, metavar="FILE", help="also show each candidate in several scripts")
 
 
 def run(arguments: argparse.Namespace) -> int:
     paths = picture_paths(arguments)
-    pictures = (sys.stdin.buffer if str(path) == "-" else path for path in paths)
-    answers = open_engine(arguments).iter_recognize(pictures, **given_options(arguments, ReadingOptions))
+    pictures: Iterable[Picture] = (sys.stdin.buffer if str(path) == "-" else path for path in paths)
+    engine, options = open_engine(arguments), given_options(arguments, ReadingOptions)
+    if arguments.sheet:
+        if len(paths) > 1:
+            raise InputError("--sheet takes one picture")
+        destination = Destination(
+            arguments.sheet, raster.FORMATS, "look-up sheet", input_files(*paths), mistakable=True
+        )
+        pictures = [load(picture).content for picture in pictures]
+        sheet = look_up(pictures[0], ReadingOptions(**options).top_k, engine)
+        save_files([picture_file(sheet, destination)], destination)
+    answers = engine.iter_recognize(pictures, **options)
     failed, table_started = False, False
     with progress_bar(len(paths), "pictures") as bar:
         say = bar.write if sys.stdout.isatty() else print

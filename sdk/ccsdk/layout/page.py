@@ -1,7 +1,7 @@
 """A laid-out page, which pictures, SVG and PDF are all drawn from. Lengths are in cells; a point may be x + iy."""
 
 import cmath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 from typing import Any, Literal, NamedTuple
@@ -126,7 +126,7 @@ class Art(NamedTuple):
     seal: Outline | None = None
     """In a square of side 1."""
     seal_colour: str = ""
-    picture: Image.Image | None = None
+    picture: Callable[[], Image.Image] | None = None
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def paint(page: Page, canvas: Canvas) -> None:
     art = page.art
     for panel in page.panels:
         if panel.material == PICTURE and art.picture:
-            canvas.picture(panel, _covering(art.picture, panel))
+            canvas.picture(panel, _covering(art.picture(), panel))
             continue
         canvas.panel(panel)
         for patch in marks(panel, unit_of(page), art.seed):

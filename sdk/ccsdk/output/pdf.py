@@ -105,7 +105,11 @@ class _Drawing:
     def picture(self, number: int) -> pydyf.Stream:
         picture = self._content.pictures[number]
         about = {"Type": "/XObject", "Subtype": "/Image", "Width": picture.width, "Height": picture.height}
-        pixels = {"ColorSpace": "/DeviceRGB", "BitsPerComponent": 8, "Filter": "/DCTDecode"}
+        pixels = {
+            "ColorSpace": "/DeviceGray" if picture.mode == "L" else "/DeviceRGB",
+            "BitsPerComponent": 8,
+            "Filter": "/DCTDecode",
+        }
         return pydyf.Stream([as_jpeg(picture)], about | pixels)
 
     def states(self) -> pydyf.Dictionary:

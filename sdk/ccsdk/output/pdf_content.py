@@ -56,11 +56,11 @@ class Content(Canvas):
             f"{self._opacity(tone or 1)}<{''.join(f'{code:04x}' for code, _ in alike)}> Tj"
             for tone, alike in groupby(codes, lambda each: each[1])
         )
-        colour = _rgb(run.colour)
-        bleed = f"{colour} RG {BLEED * run.scale * self._cell:.3f} w 1 j 2 Tr " if run.tones else ""
+        ink = "3 Tr " if run.colour == TRANSPARENT else f"{_rgb(run.colour)} rg "
+        ink += f"{_rgb(run.colour)} RG {BLEED * run.scale * self._cell:.3f} w 1 j 2 Tr " if run.tones else ""
         # PDFium sorts strings that start at one height from left to right, unless another comes between them.
         space = "3 Tr <0001> Tj " if run.vertical or run.leftwards else ""
-        self.steps.append(f"q BT {colour} rg {bleed}/F {self._cell * run.scale:.4f} Tf {matrix} Tm {shown} {space}ET Q")
+        self.steps.append(f"q BT {ink}/F {self._cell * run.scale:.4f} Tf {matrix} Tm {shown} {space}ET Q")
         self._first_code += len(run.text)
 
     def states(self) -> dict[str, dict[str, float]]:

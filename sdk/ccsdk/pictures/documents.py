@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import IO
 
 from ccsdk.errors import InputError, PictureError
-from ccsdk.pictures.loading import PAGED, LoadedPicture, Picture, explained, format_of, name_and_content, name_of
+from ccsdk.pictures.loading import (
+    PAGED,
+    LoadedPicture,
+    Picture,
+    explained,
+    format_of,
+    name_and_content,
+    name_of,
+    origin_of,
+)
 from ccsdk.pictures.paged import PdfPages, TiffPages
 from ccsdk.support.limits import MAX_PAGES
 
@@ -19,7 +28,7 @@ class Document(ExitStack):
     def __init__(self, picture: Picture | LoadedPicture) -> None:
         super().__init__()
         self._pages: TiffPages | PdfPages | None = None
-        self.name = name_of(picture)
+        self.name, self._origin = name_of(picture), origin_of(picture)
         with ExitStack() as stack:
             if isinstance(picture, str | os.PathLike):
                 with explained(self.name):
@@ -40,10 +49,10 @@ class Document(ExitStack):
         if not 0 <= index < len(self):
             raise InputError(f"{self.name} has no page {index + 1}: it has {len(self):,}")
         if not self._pages or len(self) == 1:
-            return LoadedPicture(*name_and_content(self._picture, self.name))
+            return LoadedPicture(*name_and_content(self._picture, self.name), self._origin)
         name = f"{self.name}, page {index + 1}"
         with explained(name):
-            return LoadedPicture(name, self._pages.image(index).copy())
+            return LoadedPicture(name, self._pages.image(index).copy(), self._origin._replace(page=index + 1))
 
     def _open_pages(self, file: IO[bytes], stack: ExitStack) -> None:
         with explained(self.name):

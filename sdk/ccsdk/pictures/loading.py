@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -43,11 +43,24 @@ _SUFFIXES = frozenset(
 _lazy_load = threading.Lock()
 
 
+class Origin(NamedTuple):
+    file: str | None = None
+    """If it was given as a path."""
+    page: int | None = None
+    """From 1, in a file of several."""
+
+
+def origin_of(picture: object) -> Origin:
+    if isinstance(picture, LoadedPicture):
+        return picture.origin
+    return Origin(os.fspath(picture) if isinstance(picture, str | os.PathLike) else None)
+
+
 class LoadedPicture:
     """An upright picture, from which regions are taken at the detail that they need."""
 
-    def __init__(self, name: str, content: bytes | Image.Image) -> None:
-        self.name = name
+    def __init__(self, name: str, content: bytes | Image.Image, origin: Origin | None = None) -> None:
+        self.name, self.origin = name, origin or Origin()
         self.content = content
         self._decoded: Image.Image | None = None
         with explained(name):
@@ -93,7 +106,11 @@ class LoadedPicture:
 
 def load(picture: "Picture | LoadedPicture", unnamed: str = UNNAMED_PICTURE) -> LoadedPicture:
     """Opens a picture and checks its size. Errors call it by its file name, or else `unnamed`."""
-    return picture if isinstance(picture, LoadedPicture) else LoadedPicture(*name_and_content(picture, unnamed))
+    return (
+        picture
+        if isinstance(picture, LoadedPicture)
+        else LoadedPicture(*name_and_content(picture, unnamed), origin_of(picture))
+    )
 
 
 def name_and_content(picture: Picture | LoadedPicture, unnamed: str) -> tuple[str, bytes | Image.Image]:

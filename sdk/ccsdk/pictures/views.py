@@ -9,8 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from ccsdk.errors import BlankPictureError
+from ccsdk.pictures.captions import without_caption
 from ccsdk.pictures.framing import Box, fit
 from ccsdk.pictures.ink import Paper, Scene, clarity, rim_share
 from ccsdk.pictures.loading import LoadedPicture, Picture, Region, load
@@ -51,8 +53,11 @@ def prepare(picture: Picture | LoadedPicture) -> np.ndarray:
     return next(views(load(picture))).frame
 
 
-def _glyphs(picture: LoadedPicture, reduction: int) -> Iterator[tuple[np.ndarray, Box]]:
-    scene = Scene(picture.pixels(reduction))
+def _glyphs(picture: LoadedPicture, reduction: int, cropped: bool = False) -> Iterator[tuple[np.ndarray, Box]]:
+    pixels = picture.pixels(reduction)
+    if not cropped and (rest := without_caption(pixels)):
+        yield from _glyphs(LoadedPicture(picture.name, Image.fromarray(picture.pixels(1, rest))), reduction, True)
+    scene = Scene(pixels)
     if (corners := find_sheet(scene)) is not None:
         for _, _, ink in islice(_inks(sheet_alone(picture, corners)), 1):
             yield ink, locate(ink)

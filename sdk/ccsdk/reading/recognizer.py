@@ -60,7 +60,7 @@ class Scores(NamedTuple):
 
 class Recognizer:
     def __init__(self, model: RecognizerModel, network: Network) -> None:
-        self._model, self._network = model, network
+        self.model, self._network = model, network
         self._groups = list(model.members)
         number = {group: index for index, group in enumerate(self._groups)}
         self._group_of = np.array([number[group] for group in model.groups])
@@ -93,8 +93,8 @@ class Recognizer:
         """The calibrated probability of each form, and of each group of forms."""
         if not seen:
             return []
-        logits = self._network.run({"image": network_input([view.frame for view in seen], self._model.side)})[OUTPUT]
-        forms = np.exp((logits - logits.max(1, keepdims=True)) / self._model.temperature)
+        logits = self._network.run({"image": network_input([view.frame for view in seen], self.model.side)})[OUTPUT]
+        forms = np.exp((logits - logits.max(1, keepdims=True)) / self.model.temperature)
         forms *= np.array([[view.clarity] for view in seen], np.float32) / forms.sum(1, keepdims=True)
         groups = [np.bincount(self._group_of, row) for row in forms]
         return [Scores(row, summed, summed.max()) for row, summed in zip(forms, groups, strict=True)]
@@ -122,7 +122,7 @@ class Recognizer:
 
     def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
         candidates = [
-            Candidate(spelt_alone(self._model.likeliest_form(group, scores.forms), group, options.form), chance)
+            Candidate(spelt_alone(self.model.likeliest_form(group, scores.forms), group, options.form), chance)
             for chance, group in self.ranked(scores, options.top_k)
         ]
         return Recognition(candidates[0].char, candidates[0].confidence, candidates)
@@ -140,5 +140,5 @@ class Recognizer:
 
     def forms(self, scores: Scores, group: str) -> dict[str, float]:
         """The probability of each written form in a group. One can join 發 and 髮, which only the picture parts."""
-        outputs = sorted(self._model.members[group], key=scores.forms.__getitem__)
-        return {self._model.classes[output]: float(scores.forms[output]) for output in outputs}
+        outputs = sorted(self.model.members[group], key=scores.forms.__getitem__)
+        return {self.model.classes[output]: float(scores.forms[output]) for output in outputs}

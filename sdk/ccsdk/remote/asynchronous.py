@@ -14,7 +14,7 @@ from ccsdk.glyph.report import Report, warn_of_doubts
 from ccsdk.models.folder import Style
 from ccsdk.output.saving import Saving
 from ccsdk.pictures import Picture
-from ccsdk.reading.page.results import PageReading
+from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import Recognition
 from ccsdk.remote.channel import call_options, open_channel, sdk_errors
 from ccsdk.remote.connection import Connection

@@ -11,7 +11,7 @@ from ccsdk.api import requests
 from ccsdk.errors import PictureError
 from ccsdk.hands.style_file import digest, is_style_path, read_content, version_of
 from ccsdk.pictures.documents import each_page
-from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture, format_of, name_and_content
+from ccsdk.pictures.loading import UNNAMED_PICTURE, LoadedPicture, Picture, format_of, name_and_content, origin_of
 from ccsdk.remote import responses
 from ccsdk.remote.fields import to_message
 from ccsdk.remote.rpc import Rpc
@@ -43,9 +43,12 @@ def rpcs_for(request: Any) -> Iterable[Rpc]:
             return _recognizing(request)
         case requests.ReadPageRequest():
             pages = each_page(request.picture) if isinstance(request, requests.ReadPagesRequest) else [request.picture]
-            return _of_pictures("ReadPage", request, pages, responses.page_readings)
+            return (
+                _of_picture("ReadPage", request, page, partial(responses.page_readings, origin_of(page)))
+                for page in pages
+            )
         case requests.ToPrintRequest():
-            return _of_pictures("ToPrint", request, [request.picture], responses.images, encoding="raw")
+            return (_of_picture("ToPrint", request, one, responses.images, encoding="raw") for one in [request.picture])
         case requests.StylesRequest():
             return [Rpc("ListStyles", pb.ListStylesRequest(), responses.styles)]
     raise TypeError(f"{type(request).__name__} is not a request")
@@ -76,10 +79,10 @@ def _digest_of(version: tuple[str, int, int, int]) -> str:
     return digest(read_content(version[0]))
 
 
-def _of_pictures(method: str, request: Any, pictures: Iterable[Any], decode: Any, **fields: Any) -> Iterator[Rpc]:
-    for name, picture in map(_picture, pictures):
-        message = to_message(getattr(pb, f"{method}Request"), request, picture=picture, **fields)
-        yield Rpc(method, message, decode, picture=name)
+def _of_picture(method: str, request: Any, given: Any, decode: Any, **fields: Any) -> Rpc:
+    name, picture = _picture(given)
+    message = to_message(getattr(pb, f"{method}Request"), request, picture=picture, **fields)
+    return Rpc(method, message, decode, picture=name)
 
 
 def _recognizing(request: requests.RecognizeRequest | requests.IterRecognizeRequest) -> Iterator[Rpc]:

@@ -1,7 +1,8 @@
 """Responses as the SDK's results."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO
+from functools import partial
+from typing import IO, cast
 
 from PIL import Image
 
@@ -9,7 +10,9 @@ from ccsdk.errors import PictureError
 from ccsdk.glyph.report import VERDICTS, Report
 from ccsdk.models.folder import Style
 from ccsdk.output.saving import OutputFile, spool
-from ccsdk.reading.page.results import PageCharacter, PageReading
+from ccsdk.pictures.loading import Origin
+from ccsdk.reading.page.results import Block, Difference, Match, PageCharacter, Role
+from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import Candidate, Recognition
 from ccsdk.remote.fields import word_for
 from ccsdk.remote.wire import ERRORS, MODES
@@ -25,13 +28,22 @@ def styles(response: pb.ListStylesResponse) -> list[Style]:
     return [Style(style.name, style.script, style.source, style.licence) for style in response.styles]
 
 
-def page_readings(response: pb.ReadPageResponse) -> Iterator[PageReading]:
+def page_readings(origin: Origin, response: pb.ReadPageResponse) -> Iterator[PageReading]:
     def character(message: pb.PageCharacter) -> PageCharacter:
-        left, top, right, bottom = message.box
-        return PageCharacter(*_ranked(message.candidates), (left, top, right, bottom))
+        (left, top, right, bottom), role = message.box, cast(Role, message.role)
+        return PageCharacter(*_ranked(message.candidates), (left, top, right, bottom), role, message.settled)
 
+    def match(message: pb.Match) -> Match:
+        differences = [Difference(each.position, each.page, each.book) for each in message.differences]
+        return Match(
+            message.title, message.author, message.book, message.passage, message.start, message.stop, differences
+        )
+
+    direction = partial(word_for, response.DESCRIPTOR.fields_by_name["direction"])
     columns = [list(map(character, column.characters)) for column in response.columns]
-    yield PageReading(word_for(response.DESCRIPTOR.fields_by_name["direction"], response.direction), columns)
+    blocks = [Block(direction(block.direction), block.start, block.stop) for block in response.blocks]
+    matches, size = list(map(match, response.matches)), (response.width, response.height)
+    yield PageReading(direction(response.direction), columns, blocks, matches, size, response.rotation, *origin)
 
 
 def recognitions(

@@ -281,28 +281,87 @@ class Candidate(_message.Message):
     def __init__(self, character: _Optional[str] = ..., confidence: _Optional[float] = ...) -> None: ...
 
 class ReadPageRequest(_message.Message):
-    __slots__ = ("picture", "direction", "top_k", "form", "context")
+    __slots__ = ("picture", "direction", "top_k", "form", "context", "expected", "library")
+    class LibraryEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PICTURE_FIELD_NUMBER: _ClassVar[int]
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     TOP_K_FIELD_NUMBER: _ClassVar[int]
     FORM_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_FIELD_NUMBER: _ClassVar[int]
+    LIBRARY_FIELD_NUMBER: _ClassVar[int]
     picture: Picture
     direction: Direction
     top_k: int
     form: Form
     context: bool
-    def __init__(self, picture: _Optional[_Union[Picture, _Mapping]] = ..., direction: _Optional[_Union[Direction, str]] = ..., top_k: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., context: _Optional[bool] = ...) -> None: ...
+    expected: str
+    library: _containers.ScalarMap[str, str]
+    def __init__(self, picture: _Optional[_Union[Picture, _Mapping]] = ..., direction: _Optional[_Union[Direction, str]] = ..., top_k: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., context: _Optional[bool] = ..., expected: _Optional[str] = ..., library: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class ReadPageResponse(_message.Message):
-    __slots__ = ("text", "direction", "columns")
+    __slots__ = ("text", "direction", "columns", "blocks", "matches", "width", "height", "rotation")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    ROTATION_FIELD_NUMBER: _ClassVar[int]
     text: str
     direction: Direction
     columns: _containers.RepeatedCompositeFieldContainer[Column]
-    def __init__(self, text: _Optional[str] = ..., direction: _Optional[_Union[Direction, str]] = ..., columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ...) -> None: ...
+    blocks: _containers.RepeatedCompositeFieldContainer[Block]
+    matches: _containers.RepeatedCompositeFieldContainer[Match]
+    width: int
+    height: int
+    rotation: int
+    def __init__(self, text: _Optional[str] = ..., direction: _Optional[_Union[Direction, str]] = ..., columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., rotation: _Optional[int] = ...) -> None: ...
+
+class Block(_message.Message):
+    __slots__ = ("direction", "start", "stop")
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    direction: Direction
+    start: int
+    stop: int
+    def __init__(self, direction: _Optional[_Union[Direction, str]] = ..., start: _Optional[int] = ..., stop: _Optional[int] = ...) -> None: ...
+
+class Match(_message.Message):
+    __slots__ = ("title", "author", "book", "passage", "start", "stop", "differences")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    AUTHOR_FIELD_NUMBER: _ClassVar[int]
+    BOOK_FIELD_NUMBER: _ClassVar[int]
+    PASSAGE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENCES_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    author: str
+    book: str
+    passage: str
+    start: int
+    stop: int
+    differences: _containers.RepeatedCompositeFieldContainer[Difference]
+    def __init__(self, title: _Optional[str] = ..., author: _Optional[str] = ..., book: _Optional[str] = ..., passage: _Optional[str] = ..., start: _Optional[int] = ..., stop: _Optional[int] = ..., differences: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ...) -> None: ...
+
+class Difference(_message.Message):
+    __slots__ = ("position", "page", "book")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    BOOK_FIELD_NUMBER: _ClassVar[int]
+    position: int
+    page: str
+    book: str
+    def __init__(self, position: _Optional[int] = ..., page: _Optional[str] = ..., book: _Optional[str] = ...) -> None: ...
 
 class Column(_message.Message):
     __slots__ = ("characters",)
@@ -311,12 +370,16 @@ class Column(_message.Message):
     def __init__(self, characters: _Optional[_Iterable[_Union[PageCharacter, _Mapping]]] = ...) -> None: ...
 
 class PageCharacter(_message.Message):
-    __slots__ = ("candidates", "box")
+    __slots__ = ("candidates", "box", "role", "settled")
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    SETTLED_FIELD_NUMBER: _ClassVar[int]
     candidates: _containers.RepeatedCompositeFieldContainer[Candidate]
     box: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., box: _Optional[_Iterable[int]] = ...) -> None: ...
+    role: str
+    settled: bool
+    def __init__(self, candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., box: _Optional[_Iterable[int]] = ..., role: _Optional[str] = ..., settled: _Optional[bool] = ...) -> None: ...
 
 class ToPrintRequest(_message.Message):
     __slots__ = ("picture", "size", "encoding")

@@ -13,7 +13,7 @@ from ccsdk_training.data.surfaces import on_surface
 Glyphs = Iterator[tuple[np.ndarray, str]]
 """Frames and their labels, in reading order."""
 
-_MARKS = "，，。。、：；！？"
+_MARKS, _UPRIGHT, _IN_COLUMNS = "，，，。。。、：；！？？4A8", "（）《》「」“”", "︵︶︽︾﹁﹂﹃﹄"
 
 
 class ComposedPage(NamedTuple):
@@ -30,11 +30,16 @@ def compose(
 ) -> ComposedPage:
     """`size` is a usual character's, in pixels. The writing of a `cropped` page may run off its edges."""
     vertical, on_grid = random.random() < 0.75, random.random() < 0.2
-    gap = random.uniform(0.05, 0.6) if on_grid else random.choice([0, 0.08, 0.15, 0.3, 0.5]) * random.uniform(0.3, 1.3)
+    gap = (
+        random.uniform(0.05, 0.6)
+        if on_grid
+        else random.choice([-0.05, 0, 0.08, 0.15, 0.3, 0.5]) * random.uniform(0.3, 1.3)
+    )
     pitch = size * (1 + gap if on_grid else random.uniform(1.05, 1.75) + gap / 2)
     unevenness = random.uniform(0, 0.1) if on_grid else random.uniform(0.04, 0.28)
     joining = 0 if on_grid or not vertical else random.choice([0, 0.15, 0.5])
-    punctuation = 0.12 * (cropped and random.random() < 0.12)
+    least = random.uniform(0.2, 0.5)  # The room that 一 takes.
+    punctuation = 0.14 * (cropped and random.random() < 0.22)
     margins = size * random.uniform(0.5, 1.5, 4)
     if cropped:
         margins = np.where(
@@ -54,13 +59,13 @@ def compose(
         rules.append(across + pitch / 2)
         while along + size < end:
             if random.random() < punctuation:
-                glyph, label = _mark(random, size), ""
+                glyph, label = _mark(random, size, vertical), ""
             else:
                 frame, label = next(glyphs)
                 frames.append(frame)
                 glyph = _sized(random, frame, size * (1 if on_grid else scale), unevenness)
             extent = glyph.shape[not vertical]
-            room = pitch if on_grid else max(extent, 0.45 * size * scale) + size * (gap + random.normal(0, 0.06))
+            room = pitch if on_grid else max(extent, least * size * scale) + size * (gap + random.normal(0, 0.06))
             drift = own_lean * (along - length / 2) + size * unevenness * random.normal(0, 0.35)
             middle = (depth - across - drift, along + room / 2) if vertical else (along + room / 2, across + drift)
             box = _stamp(ink, glyph, *middle)
@@ -93,8 +98,9 @@ def _sized(random: np.random.Generator, frame: np.ndarray, size: float, unevenne
     return cv2.resize(clean, shape, interpolation=cv2.INTER_AREA if side < box.extent else cv2.INTER_LINEAR)
 
 
-def _mark(random: np.random.Generator, size: float) -> np.ndarray:
-    mark = source_font.printed(_MARKS[random.integers(len(_MARKS))], 320).ink
+def _mark(random: np.random.Generator, size: float, vertical: bool) -> np.ndarray:
+    char = str(random.choice(list(_MARKS + (_IN_COLUMNS if vertical else _UPRIGHT))))
+    mark = np.ascontiguousarray(np.rot90(source_font.printed(char, 320).ink, -(vertical and char.isascii())))
     return cv2.resize(
         mark, [max(1, round(side * size / 380)) for side in mark.shape[::-1]], interpolation=cv2.INTER_AREA
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ccsdk.errors import InputError
-from ccsdk.reading.page.context import frequency
+from ccsdk.reading.page.words import frequency
 from ccsdk.support.terminal import Say
 from ccsdk_training.data.cache import FrameFile, Index, decoded, gather
 from ccsdk_training.data.labels import fold

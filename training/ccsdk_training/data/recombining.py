@@ -16,7 +16,7 @@ from ccsdk.errors import InputError
 from ccsdk.glyph import source_font
 from ccsdk.glyph.shapes import edge_length, stroke_width
 from ccsdk.pictures import FRAME, fit
-from ccsdk.reading.page.context import frequency
+from ccsdk.reading.page.words import frequency
 from ccsdk_training.data.cache import FrameFile, made
 from ccsdk_training.data.dataset import Dataset, Sampler
 from ccsdk_training.data.labels import fold, spellings

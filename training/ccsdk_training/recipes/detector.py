@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch.nn import functional
 
 from ccsdk.models.folder import DetectorModel
-from ccsdk.reading.page import context
+from ccsdk.reading.page import words
 from ccsdk.reading.page.detection import CHANNELS, SIZES, STRIDE, TILE, tile_input
 from ccsdk_training.checkpoint import inherit
 from ccsdk_training.data.composing import ComposedPage, Glyphs, compose
@@ -28,7 +28,7 @@ class DetectorRecipe(Recipe):
         options, data, hardware = self.options, self.data, self.hardware
         # Text is full of 一, 二 and 之, which are also the hardest to find.
         labels, label_of = np.unique(data.labels, return_inverse=True)
-        often = np.exp([0.4 * context.frequency(fold(label)) for label in labels.tolist()])
+        often = np.exp([0.4 * words.frequency(fold(label)) for label in labels.tolist()])
         often[np.isin(labels, list("一二三之人川小八心以不上下也了"))] *= 8
         self._draw = Sampler(data.with_shares(often[label_of] * (data.parts != "test")))
         network = CompactDetector()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccsdk.pictures import View
-from ccsdk.reading.page.cutting import OTHERS, cut
+from ccsdk.reading.page.cutting import OTHERS, cut, redness
 from ccsdk.reading.page.detection import Pyramid
 from ccsdk.reading.page.options import PageOptions
 from ccsdk.reading.recognizer import Recognizer, Scores
@@ -16,7 +16,7 @@ Proposal = tuple[np.ndarray, float, bool]
 
 _READING_WEIGHT = 0.27
 _NO_NEED_TO_CUT_AGAIN = 0.85
-_FEWEST_CANDIDATES = 8
+_FEWEST_CANDIDATES, _FEWEST_IF_UNSURE = 8, 24
 
 
 class BoxReading(NamedTuple):
@@ -27,6 +27,8 @@ class BoxReading(NamedTuple):
     chances: list[float]
     forms: list[dict[str, float]]
     """Of each candidate, the probability of each written form."""
+    redness: float = 0
+    light_ink: bool = False
 
     @property
     def worth(self) -> float:
@@ -46,10 +48,12 @@ def read_boxes(
         scores, count = next(scored), max(options.top_k, _FEWEST_CANDIDATES)
         if scores.confidence < _NO_NEED_TO_CUT_AGAIN:
             again = (cut(pyramid, box, light_ink, settings) for settings in OTHERS)
+            count = max(count, _FEWEST_IF_UNSURE)
             scores = _pooled([scores, *reader.score([View(other, 1, 1) for other in again if other is not None])])
         ranked = reader.ranked(scores, count)
         chances, groups = [chance for chance, _ in ranked], [group for _, group in ranked]
-        reads.append(BoxReading(box, score, groups, chances, [reader.forms(scores, group) for group in groups]))
+        forms = [reader.forms(scores, group) for group in groups]
+        reads.append(BoxReading(box, score, groups, chances, forms, redness(pyramid, box), light_ink))
     return reads
 
 

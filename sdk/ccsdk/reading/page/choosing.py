@@ -1,7 +1,7 @@
 """Decides which boxes are characters. The detector proposes them, and the recogniser has a say."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from ccsdk.reading.page.boxes import BoxReading
 from ccsdk.reading.page.ordering import chain, turned
 
-LEAST_WORTH = 0.28
+LEAST_WORTH = 0.32
 
-_FEW, _LEAST_USUAL_WORTH = 12, 0.5
-_LEAST_WORTH_ALONE, _MOST_OVERLAP = 0.45, 0.35
+_FEW, _LEAST_USUAL_WORTH, _MORE_IF_ALONE = 12, 0.5, 0.15
+_LEAST_WORTH_ALONE, _MOST_OVERLAP = 0.5, 0.35
+_LEAST_SPARE_WORTH, _MOST_SPARE_OVERLAP = 0.1, 0.7
+_REDDER, _PLAINLY_WRITTEN = 0.18, 0.75
 _LEGIBLE, _MOST_ILLEGIBLE_IN_A_ROW = 0.2, 64
 
 
@@ -27,30 +29,47 @@ def until_texture(reads: Iterable[BoxReading | None]) -> Iterator[BoxReading]:
             yield read
 
 
-def without_rivals(reads: list[BoxReading]) -> list[BoxReading]:
-    """The best of each set of boxes that claim the same ink."""
-    reads = sorted((read for read in reads if read.worth > LEAST_WORTH), key=lambda read: -read.worth)
+def chosen_and_spare(reads: list[BoxReading]) -> tuple[list[BoxReading], list[BoxReading]]:
+    """The characters; and poor boxes among them, which the text may yet show to be a missed 一 or 之."""
+    reads = sorted(_without_seals(reads), key=lambda read: -read.worth)
+    chosen = _without_strays(_without_rivals([read for read in reads if read.worth > LEAST_WORTH], _MOST_OVERLAP))
+    others = [read for read in reads if read.worth > _LEAST_SPARE_WORTH]
+    return chosen, _without_rivals(others, _MOST_SPARE_OVERLAP, chosen)
+
+
+def _without_seals(reads: list[BoxReading]) -> list[BoxReading]:
+    """A seal is redder than the page's writing, and seldom reads well."""
+    good = [read.redness for read in reads if read.worth > _LEAST_USUAL_WORTH] or [0]
+    usual = float(np.median(good))
+    return [read for read in reads if read.redness < usual + _REDDER or read.worth > _PLAINLY_WRITTEN]
+
+
+def _without_rivals(reads: list[BoxReading], most_overlap: float, taken: Sequence[BoxReading] = ()) -> list[BoxReading]:
+    """The first of each set of boxes that claim the same ink, which is not that of one already `taken`."""
+    reads = [*taken, *reads]
     cell = 2 * np.median([max(read.box[2:] - read.box[:2]) for read in reads] or [1])
     near: dict[tuple[int, int], list[np.ndarray]] = defaultdict(list)
     chosen = []
-    for read in reads:
+    for number, read in enumerate(reads):
         left, top, right, bottom = (read.box // cell).astype(int).tolist()
         cells = list(product(range(left, right + 1), range(top, bottom + 1)))
-        if not any(_overlap(read.box, other) > _MOST_OVERLAP for place in cells for other in near[place]):
+        rivals = (other for place in cells for other in near[place])
+        if number < len(taken) or not any(_overlap(read.box, other) > most_overlap for other in rivals):
             chosen.append(read)
             for place in cells:
                 near[place].append(read.box)
-    return chosen
+    return chosen[len(taken) :]
 
 
-def without_strays(reads: list[BoxReading]) -> list[BoxReading]:
+def _without_strays(reads: list[BoxReading]) -> list[BoxReading]:
     """A stain or a crack can pass for a poor character, but it is seldom in line with a good one."""
     boxes = np.array([read.box for read in reads]).reshape(-1, 4)
     lines = min(chain(boxes), chain(turned(boxes)), key=lambda chains: chains.looseness).lines
     sound = (line for line in lines if any(reads[index].worth > _LEAST_WORTH_ALONE for index in line))
     kept = [reads[index] for line in sound for index in line]
     # A few poor characters and nothing else are a texture. Many are a hard page.
-    return kept if len(kept) > _FEW or np.median([read.worth for read in kept] or [0]) > _LEAST_USUAL_WORTH else []
+    least = _LEAST_USUAL_WORTH + _MORE_IF_ALONE / max(1, len(kept))
+    return kept if len(kept) > _FEW or np.median([read.worth for read in kept] or [0]) > least else []
 
 
 def _overlap(one: np.ndarray, other: np.ndarray) -> float:

@@ -11,6 +11,7 @@ from ccsdk.reading.page.detection import Pyramid
 
 _DETAIL = 64  # The least pixels across a character, if the picture has them.
 _SURROUNDINGS, _WIDEST_STROKE, _DUST = 0.22, 0.6, 0.03  # Of a character's size.
+_PAPER = 0.65  # The quantile of a crop that is surely paper.
 _FAINTEST = 10  # Grey levels.
 
 
@@ -45,11 +46,31 @@ def cut(pyramid: Pyramid, box: np.ndarray, light_ink: bool, settings: CropSettin
     return fit(own, place) if place.extent > 0.3 * size else None
 
 
+def redness(pyramid: Pyramid, box: np.ndarray) -> float:
+    """How much the marks in a box differ from their ground in hue, and not in lightness alone: up to about 1."""
+    pixels, reduction = pyramid.level(0.5 * _DETAIL / max(box[2:] - box[:2]))
+    left, top, right, bottom = (box / reduction).astype(int)
+    if pixels.ndim == 2 or not (crop := pixels[top : bottom + 1, left : right + 1]).size:
+        return 0
+    colours = crop.reshape(-1, 3)[:, :2].astype(np.float32)
+    tenth, shares = len(colours) // 10 + 1, []
+    # Ink changes every channel alike. Cinnabar takes green from paper, and adds red to a rubbing.
+    for order in colours.argsort(0, kind="stable").T:
+        red, green = colours[order[-tenth:]].mean(0) - colours[order[:tenth]].mean(0)
+        shares.append((max(red, green), abs(green - red)))
+    contrast, difference = max(shares)
+    return float(difference / max(contrast, _FAINTEST))
+
+
 def _ink(dark: np.ndarray, box: Box, size: float, floor: float) -> np.ndarray | None:
     """How far each pixel is from the paper round it, towards the colour of the strokes in the box."""
     step = 1 + int(size > _DETAIL)  # Paper changes slowly, and closing costs the cube of the size.
     kernel = np.ones((int(_WIDEST_STROKE * size / step) | 1,) * 2, np.uint8)
-    around = cv2.resize(cv2.morphologyEx(dark[::step, ::step], cv2.MORPH_CLOSE, kernel), dark.shape[1::-1])
+    # Closing would spread a fleck of gold, or any speck that is lighter than the paper.
+    ground = dark[::step, ::step]
+    sample = np.sort(ground[::3, ::3].reshape(-1, *dark.shape[2:]), 0)
+    ground = np.minimum(ground, sample[int(_PAPER * len(sample))])
+    around = cv2.resize(cv2.morphologyEx(ground, cv2.MORPH_CLOSE, kernel), dark.shape[1::-1])
     depth = one_channel(cv2.subtract(around, dark))
     levels = box.cut(depth)
     split = cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]

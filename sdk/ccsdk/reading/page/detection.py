@@ -23,10 +23,11 @@ SIZES = 12, 52
 LIKELY = 0.3
 
 _BEST_SIZE, _RIM = 29, 32
-_FAINTEST, _SURE = 0.2, 0.5
+_FAINTEST, _SURE = 0.15, 0.5
 _COARSEST, _ALWAYS_TRIED = 40, 700  # Of the picture's shorter side.
 _MOST_ZOOM, _MOST_PIXELS = 2, 100_000_000
 _MOST_PIXELS_ALWAYS_TRIED = 3_000_000
+_CLOSER, _MOST_PIXELS_CLOSER = 4.5, 3_000_000  # Large characters may have a very small signature.
 _WIDEST_STRIP, _SHORTEST_STRIP, _LANE_GAP = 80, 4096, 16
 _LEAST_CONTRAST = 5  # Grey levels, in any one channel.
 
@@ -88,6 +89,8 @@ class Detector:
         sizes = np.sort(best.sizes[best.scores > LIKELY])
         usual = sizes[sizes.cumsum().searchsorted(sizes.sum() / 2)]
         found = self._look(pyramid, min(_BEST_SIZE / usual, most_zoom), spread)
+        if (closer := _CLOSER * _BEST_SIZE / usual) <= 1 and closer**2 * np.prod(pyramid.size) < _MOST_PIXELS_CLOSER:
+            looks.append(self._look(pyramid, closer, spread))
         for look in sorted(looks, key=lambda look: -look.evidence):  # A title or a signature, of quite another size.
             others = look.only((look.scores > _SURE) & (np.abs(np.log(look.sizes / usual)) > np.log(1.7)))
             found = Detections.joined(

@@ -1,23 +1,23 @@
 """Which way a page is read."""
 
+from collections.abc import Sequence
+from typing import get_args
+
 import numpy as np
 
-from ccsdk.reading.page import context
+from ccsdk.reading.page import words
 from ccsdk.reading.page.boxes import BoxReading
+from ccsdk.reading.page.ngrams import classical
 from ccsdk.reading.page.options import Direction
 from ccsdk.reading.page.ordering import Chains, chain, turned
 
 _CLEAR_LEAD = 0.15
 
 
-def ordered(reads: list[BoxReading], given: Direction | None) -> tuple[Direction, list[list[int]]]:
+def ordered(reads: Sequence[BoxReading], given: Direction | None) -> tuple[Direction, list[list[int]]]:
     """Spacing decides, if it can. On an even grid it is left to the words, and to which corner is empty."""
     boxes = np.array([read.box for read in reads])
-    views: dict[Direction, np.ndarray] = {
-        "columns": boxes,
-        "rows": turned(boxes),
-        "rows-leftwards": turned(boxes, True),
-    }
+    views = {direction: view(boxes, direction) for direction in get_args(Direction)}
     if given:
         return given, chain(views[given]).lines
     chains: dict[Direction, Chains] = {"columns": chain(views["columns"]), "rows": chain(views["rows"])}
@@ -26,7 +26,8 @@ def ordered(reads: list[BoxReading], given: Direction | None) -> tuple[Direction
 
     def merit(direction: Direction) -> float:
         lines, looseness = chains[direction]
-        lift, _ = context.wordiness(["".join(reads[index].groups[0] for index in line) for line in lines])
+        lift, _ = words.wordiness(texts := ["".join(reads[index].groups[0] for index in line) for line in lines])
+        lift += 0.5 * len(reads) * classical().lift("".join(texts))
         behind = looseness - min(other.looseness for other in chains.values())
         spacing = max(0.15 * behind, 2 * (behind - _CLEAR_LEAD))  # A camera's angle alone makes a small difference.
         usual = {"columns": 0.05, "rows": 0.02}.get(direction, 0)
@@ -34,6 +35,11 @@ def ordered(reads: list[BoxReading], given: Direction | None) -> tuple[Direction
 
     best = max(chains, key=merit)
     return best, chains[best].lines
+
+
+def view(boxes: np.ndarray, direction: Direction) -> np.ndarray:
+    """So that lines in this direction are columns from the right."""
+    return boxes if direction == "columns" else turned(boxes, direction == "rows-leftwards")
 
 
 def _raggedness(boxes: np.ndarray, lines: list[list[int]]) -> float:

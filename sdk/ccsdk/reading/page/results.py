@@ -1,23 +1,23 @@
-"""What reading a page gives."""
+"""What is found on a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
-from PIL import Image
-
-from ccsdk.output.annotating import LabelledBox, annotated
-from ccsdk.pictures import LoadedPicture, Picture, load
-from ccsdk.pictures.documents import Document
 from ccsdk.reading.page.options import Direction
 from ccsdk.reading.recognizer import Recognition
-from ccsdk.support.forking import delays_fork
 
 DOUBTFUL = 0.5
+Role = Literal["text", "title", "signature", "note"]
 
 
 @dataclass(frozen=True, slots=True)
 class PageCharacter(Recognition):
     box: tuple[int, int, int, int]
-    """Left, top, right and bottom, in the pixels of the upright picture."""
+    """Left, top, right and bottom, in the picture's own pixels, once its EXIF orientation is applied."""
+    role: Role = "text"
+    settled: bool = False
+    """Whether a matched text decided it, where the picture left it open."""
+    corrected: bool = False
 
     @property
     def doubtful(self) -> bool:
@@ -25,24 +25,58 @@ class PageCharacter(Recognition):
 
 
 @dataclass(frozen=True)
-class PageReading:
+class Block:
+    """A part of the page that is set apart from the rest: `columns[start:stop]`."""
+
     direction: Direction
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    position: int
+    """Among the page's characters, from 0."""
+    page: str
+    book: str
+    """Either is empty where it has nothing."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """A known text, of which the page's characters from `start` to before `stop` are a copy."""
+
+    title: str
+    author: str
+    book: str
+    passage: str
+    """As the book has it, with no punctuation."""
+    start: int
+    stop: int
+    differences: list[Difference]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    direction: Direction
+    """Of its largest block."""
     columns: list[list[PageCharacter]]
-    """In reading order. They are rows if `direction` says so."""
+    """In reading order. They are rows if their block's direction says so."""
+    blocks: list[Block] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+    size: tuple[int, int] = (0, 0)
+    """The picture's width and height."""
+    rotation: int = 0
+    """The degrees by which the picture was turned anticlockwise, to be read."""
+    file: str | None = field(default=None, compare=False)
+    page: int | None = field(default=None, compare=False)
+    """Where it was read from, if that was a path; and from 1, if the file has several."""
 
     @property
     def text(self) -> str:
         """A line for each column."""
         return "\n".join("".join(character.char for character in column) for column in self.columns)
 
-    @delays_fork
-    def annotate(self, picture: Picture | LoadedPicture, page: int | None = None) -> Image.Image:
-        """The picture that was read, with each character boxed and labelled; the doubtful ones in red.
-
-        `page`, from 1, is for a file of several.
-        """
-        if page is not None:
-            with Document(picture) as document:
-                picture = document.page(page - 1)
-        boxes = [LabelledBox(c.box, c.char, c.doubtful) for column in self.columns for c in column]
-        return annotated(load(picture).pixels(1), boxes, self.direction == "columns")
+    @property
+    def characters(self) -> list[PageCharacter]:
+        return [character for column in self.columns for character in column]
