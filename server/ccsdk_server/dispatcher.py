@@ -13,6 +13,7 @@ from ccsdk_server.telemetry import Metrics, log, log_fault
 
 Response = TypeVar("Response")
 
+_SPARE_CALLS = 32  # For health checks and refusals, while the server is full.
 _LONGEST_MESSAGE = 1000  # A status may travel in a header.
 _STATUSES = {InputError: "INVALID_ARGUMENT", ModelError: "FAILED_PRECONDITION", StorageError: "RESOURCE_EXHAUSTED"}
 
@@ -28,6 +29,7 @@ class CallFailedError(Exception):
 class Dispatcher:
     def __init__(self, settings: Settings, most_calls: int) -> None:
         self.admission, self._metrics = Admission(most_calls), Metrics()
+        self.most_threads = self.admission.most_with_reserve + _SPARE_CALLS
         self._tokens, self._logs_calls = tokens.read_tokens(settings.token_file), settings.log_calls
 
     def authenticate(self, header: str) -> None:

@@ -19,14 +19,12 @@ from ccsdk_server.settings import Settings
 from ccsdk_server.telemetry import log
 
 Context = grpc.ServicerContext
-_SPARE_CALLS = 32  # For health checks and refusals, while the server is full.
 
 
 class GrpcFront:
-    def __init__(self, handler: Handler, settings: Settings, most_calls: int, shares_port: bool) -> None:
+    def __init__(self, handler: Handler, dispatcher: Dispatcher, settings: Settings, shares_port: bool) -> None:
         self._handler, self._settings = handler, settings
-        self._dispatcher, self._health = Dispatcher(settings, most_calls), health.HealthServicer()
-        threads = self._dispatcher.admission.most_with_reserve + _SPARE_CALLS
+        self._dispatcher, self._health, threads = dispatcher, health.HealthServicer(), dispatcher.most_threads
         self._server = grpc.server(
             ThreadPoolExecutor(threads, "ccsdk-call"),
             interceptors=[_TokenCheck(self._dispatcher)],

@@ -1,7 +1,9 @@
 """What the operator chose, checked before anything starts."""
 
+import re
 import ssl
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +17,20 @@ from ccsdk_server.tokens import read_tokens
 class Settings(ServerOptions):
     model_dir: str | None
     backend: str
-    style_files: list[Path]
-    ray: str | None
+    style_files: Sequence[Path] = ()
+    ray: str | None = None
+    origins: Sequence[str] = ()
+    studio: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.workers > 1 and not self.ray and sys.platform != "linux":
             raise InputError("only Linux spreads one port over several --workers; use --ray")
         self._check_tls()
+        for origin in (origin for origin in self.origins if not re.fullmatch(r"\*|https?://[a-z0-9.:\[\]-]+", origin)):
+            raise InputError(
+                f"an origin is such as https://example.org, in lower case with no path, or *; not {origin!r:.80}"
+            )
         if not (read_tokens(self.token_file) or self.client_ca or self.no_auth or is_loopback(self.host)):
             raise InputError(
                 f"{self.host!r} can be reached from other machines; give --token-file or --client-ca, "

@@ -10,7 +10,7 @@ from time import monotonic
 
 from ccsdk.errors import CcsdkError
 from ccsdk.support.machine import usable_cores
-from ccsdk_server.grpc_front import GrpcFront
+from ccsdk_server.fronts import serve
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
 from ccsdk_server.stopping import stop_signal
@@ -91,6 +91,6 @@ def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
     try:
         threads = max(1, usable_cores() // settings.workers)
         service = Service(settings.model_dir, settings.backend, threads, settings.style_files)
-        GrpcFront(service, settings, settings.max_calls, shares_port=True).serve(on_ready, should_stop)
+        serve(service, settings, settings.max_calls, True, on_ready, should_stop)
     except CcsdkError as error:
         news.send(str(error))

@@ -54,7 +54,7 @@ def test_a_turned_page_is_read_upright_with_its_own_boxes(engine, degrees):
 
 def test_each_note_is_read_in_its_place(fixed):
     parts, top = [], 40
-    for text, is_note in (("學而", False), ("馬融曰子者", True), ("時習", False), ("王肅曰時", True), ("之", False)):
+    for text, is_note in (("學而", False), ("馬融曰子者", True), ("時習", False), ("何晏集解", True), ("之", False)):
         part = fixed.generate(
             text,
             "kai",
@@ -68,8 +68,8 @@ def test_each_note_is_read_in_its_place(fixed):
         top += part.height
     beside = block(fixed, "有朋自遠方來", 100, wrap=6)
     page = fixed.read_page(sheet((360, 840), *parts, (beside, (60, 40))), form="simplified")
-    assert page.text.split() == ["学而马融曰子者时习王肃曰时之", "有朋自远方来"]
-    assert "".join(c.char for c in page.characters if c.role == "note") == "马融曰子者王肃曰时"
+    assert page.text.split() == ["学而马融曰子者时习何晏集解之", "有朋自远方来"]
+    assert "".join(c.char for c in page.characters if c.role == "note") == "马融曰子者何晏集解"
 
 
 @pytest.mark.parametrize("direction", ["columns", "rows"])

@@ -1,9 +1,9 @@
-"""Serve the models over gRPC.
+"""Serve the models over gRPC, and HTTP.
 
 It listens on this machine only. Any other --host needs --token-file, --client-ca or --no-auth.
 
 examples:
-  ccsdk serve --port 50051
+  ccsdk serve --port 50051 --http-port 8080
   ccsdk serve --host 0.0.0.0 --tls-cert server.pem --tls-key server.key --token-file tokens --workers 4
 """
 
@@ -23,12 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--style", dest="style_files", type=Path, action="append", default=[], metavar="FILE", help=offer
     )
+    allow = "let this site's pages use the HTTP port, as https://example.org; may be repeated"
+    parser.add_argument("--allow-origin", dest="origins", action="append", default=[], metavar="ORIGIN", help=allow)
     on_ray = "run on Ray Serve: a cluster's address, or none for a private one"
     parser.add_argument("--ray", nargs="?", const="local", metavar="ADDRESS", help=on_ray)
 
 
+def require_server(command: str, http: bool) -> None:
+    for_http = ["starlette", "uvicorn", "python_multipart"] * http
+    require(command, "server", ["grpc", "grpc_health", "grpc_reflection", "prometheus_client", *for_http])
+
+
 def run(arguments: argparse.Namespace) -> None:
-    require("ccsdk serve", "server", ["grpc", "grpc_health", "grpc_reflection", "prometheus_client"])
+    require_server("ccsdk serve", arguments.http_port is not None)
     if arguments.ray:
         require("ccsdk serve --ray", "ray", ["ray", "fastapi"])
     from ccsdk_server.launch import launch

@@ -1,6 +1,7 @@
 """Cuts a seal from its characters' outlines, and stamps it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -23,6 +24,15 @@ def stamped(glyphs: Sequence[tracing.Outline], white: bool, is_round: bool, redr
         white: Whether the characters are cut away (白文), or stand (朱文).
         redraw: Whether their strokes are to be cut as lines of one width, as seal script's are.
     """
+    exact = tuple(tuple(points.tobytes() for points in glyph) for glyph in glyphs)
+    return _stamped(exact, white, is_round, redraw, seed)
+
+
+@lru_cache(maxsize=8)  # People sign many works with one seal.
+def _stamped(
+    exact: tuple[tuple[bytes, ...], ...], white: bool, is_round: bool, redraw: bool, seed: int
+) -> tracing.Outline:
+    glyphs = [[np.frombuffer(points, complex) for points in glyph] for glyph in exact]
     reach = (0.83 if white else 0.8) - 0.02 * is_round
     lines = [points * reach for points in _arranged(glyphs)]
     if is_round:  # Most of the way from a square to a disc.

@@ -21,7 +21,7 @@ from ccsdk.v1 import calligraphy_pb2 as pb
 
 def images(message: pb.Image) -> Iterator[Image.Image]:
     picture = Image.frombytes(MODES[message.channels or 1], (message.width, message.height), message.data)
-    yield _report(message.report).noted_on(picture)
+    yield report(message.report).noted_on(picture)
 
 
 def styles(response: pb.ListStylesResponse) -> list[Style]:
@@ -69,7 +69,7 @@ class FileAssembler:
         self._content = content = spool(lambda file: file.write(part.data), self._content)
         if part.HasField("report"):
             self._content = None
-            yield OutputFile(part.file, part.files, content, _report(part.report))
+            yield OutputFile(part.file, part.files, content, report(part.report))
 
     def images(self, part: pb.FilePart) -> Iterator[Image.Image]:
         for file in self.files(part):
@@ -79,7 +79,7 @@ class FileAssembler:
             yield file.report.noted_on(picture)
 
 
-def _report(message: pb.Report) -> Report:
+def report(message: pb.Report) -> Report:
     return Report(**{name: getattr(message, name) for name in VERDICTS})
 
 

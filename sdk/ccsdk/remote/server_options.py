@@ -12,6 +12,7 @@ _PORT, _SECONDS = between(0, 65_535), between(0, 3600, number)
 @dataclass(frozen=True, kw_only=True)
 class ServerOptions(Validated):
     port: Annotated[int, Option("0 picks a free one (default: {default})", _PORT)] = 50051
+    http_port: Annotated[int | None, Option("also serve HTTP here (default: none)", _PORT, "PORT")] = None
     host: Annotated[str, Option("the address to listen on (default: {default})")] = "127.0.0.1"
     tls_cert: Annotated[Path | None, Option("the server's certificate chain", metavar="PEM")] = None
     tls_key: Annotated[Path | None, Option("its private key", metavar="PEM")] = None

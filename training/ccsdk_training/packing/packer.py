@@ -17,6 +17,7 @@ from ccsdk_training.packing.scans import Scan
 
 _LEAST_CHANCE_IN_A_FONT = 0.05
 _FAR, _FAR_FOR_A_SECOND, _THIN = 0.55, 0.3, 0.12  # From the hand's weight, as logs.
+_SIMPLE = 5  # The outline of 三, in ems.
 _DETAIL = 0.8  # More would trace the scans' noise.
 _MOST_FORMS, _USES_FOR_A_SECOND = 3, 100
 _SEAL_HEIGHT, _SEAL_LEVEL, _SMALLEST_SEAL = 1.06, 0.27, 0.55
@@ -123,7 +124,8 @@ class Packer:
     def _sized(self, shape: Shape, weight: float, excess: float) -> Shape:
         if self._is_seal:  # Its line is even, so a heavy one is a short glyph that the picture has enlarged.
             return shape._replace(side=shape.side * min(1, max(_SMALLEST_SEAL, 1.1 * weight / shape.weight)))
-        # Only thin glyphs are mended: to thin a heavy one would break its hairlines.
+        if excess > _FAR and shape.length < _SIMPLE:  # The picture has enlarged it, and it has no hairline to break.
+            return shape.widened(shape.weight * np.expm1(-excess)).sized(weight)
         return (shape.thickened(np.exp(-_THIN - excess)) if excess < -_THIN else shape).sized(weight)
 
     def _characters(self, form: str) -> str:

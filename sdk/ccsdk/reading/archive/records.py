@@ -1,6 +1,7 @@
 """A reading as JSON, and back. `docs/formats.md` describes the format."""
 
 import json
+import os
 from dataclasses import asdict, replace
 from math import isfinite
 from pathlib import Path
@@ -26,23 +27,33 @@ def record_of(page: Transcript) -> dict[str, Any]:
 
 
 def read_records(path: Path) -> list[Transcript]:
-    """Pages that could not be read are left out. Changes that were made by hand become corrections."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_PICTURE_BYTES + 1)
+            pages = transcripts_of(file.read(MAX_PICTURE_BYTES + 1), repr(str(path)))
+    except OSError as error:
+        raise InputError(f"cannot read {str(path)!r}: {error.strerror}") from error
+    return [replace(page, file=_found(page.file, path.parent)) if page.file else page for page in pages]
+
+
+def transcripts_of(content: bytes, name: str) -> list[Transcript]:
+    """Pages that could not be read are left out. Changes that were made by hand become corrections."""
+    try:
         records = json.loads(content)
         if not isinstance(records, list) or len(records) > MAX_PAGES:
             raise InputError(f"it must be a list of up to {MAX_PAGES:,} pages")
-        return [_transcript(record, path.parent) for record in records if "error" not in record]
-    except OSError as error:
-        raise InputError(f"cannot read {str(path)!r}: {error.strerror}") from error
+        return [_transcript(record) for record in records if "error" not in record]
     except InputError as error:
-        raise InputError(f"{str(path)!r}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
     except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-        raise InputError(f"{str(path)!r} is not a reading: {error!r:.200}") from error
+        raise InputError(f"{name} is not a reading: {error!r:.200}") from error
 
 
-def _transcript(record: dict[str, Any], folder: Path) -> Transcript:
+def _found(file: str, folder: Path) -> str:
+    """A picture may have been moved with its reading."""
+    return next(filter(os.path.exists, map(str, (file, folder / file, folder / Path(file).name))), file)
+
+
+def _transcript(record: dict[str, Any]) -> Transcript:
     """An earlier release wrote only `file`, `text`, `direction` and `columns`."""
     if record.get("format", FORMAT) != FORMAT:
         raise InputError(f"it has format {record['format']!r:.20}, not {FORMAT}: upgrade ccsdk")
@@ -57,18 +68,10 @@ def _transcript(record: dict[str, Any], folder: Path) -> Transcript:
     ]
     width, height = (whole_number("size", side, 0, 2**31) for side in record.get("size", (0, 0)))
     rotation = 90 * (whole_number("rotation", record.get("rotation", 0), 0, 270) // 90)
-    # The two may have been moved together.
-    file = record.get("file") and next(
-        (
-            str(p)
-            for p in (Path(record["file"]), folder / record["file"], folder / Path(record["file"]).name)
-            if p.exists()
-        ),
-        record["file"],
-    )
-    page = Transcript(direction, columns, blocks, matches, (width, height), rotation, file, record.get("page"))
-    changes = _changes(record, page)
-    return replace(corrected(page, changes), file=file) if changes else page
+    file, number = record.get("file"), record.get("page")
+    origin = file and str(file), number and whole_number("page", number, 1, MAX_PAGES)
+    page = Transcript(direction, columns, blocks, matches, (width, height), rotation, *origin)
+    return corrected(page, changes) if (changes := _changes(record, page)) else page
 
 
 def _character(record: dict[str, Any]) -> PageCharacter:

@@ -83,7 +83,7 @@ def _round_both(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def _side_by_side(boxes: np.ndarray, size: float) -> Iterator[tuple[int, int]]:
-    """The right one and the left one of each pair that has another pair above or below it."""
+    """The right one and the left one of each pair that has another small character above or below it."""
     small = np.flatnonzero(_sizes(boxes) < _HALF * size)
     small = small[np.argsort(boxes[small, 1], kind="stable")]
     (x, y), pairs, taken = ((boxes[small, :2] + boxes[small, 2:]) / (2 * size)).T, {}, set[int]()
@@ -93,9 +93,8 @@ def _side_by_side(boxes: np.ndarray, size: float) -> Iterator[tuple[int, int]]:
         if len(beside) and {n, left := int(beside[np.abs(y[beside] - y[n]).argmin()])}.isdisjoint(taken):
             pairs[n] = left
             taken |= {n, left}
-    rights = np.array(list(pairs), int)
     for right, left in pairs.items():
-        if ((np.abs(x[rights] - x[right]) < 0.2) & (np.abs(y[rights] - y[right]) < 0.9)).sum() > 1:
+        if ((np.abs(x - x[right]) < 0.15) & (np.abs(y - y[right]) < 0.7)).sum() > 1:
             yield int(small[right]), int(small[left])
 
 
@@ -103,11 +102,16 @@ def _unfolded(line: list[int], pairs: dict[int, int], boxes: np.ndarray, size: f
     """A note is read down its right half, then down its left. With no large character, its halves are lines."""
     result, rights, lefts = list[tuple[int, Role]](), list[int](), list[int]()
     for n in line:
+        if n in pairs and not rights and result and _is_in_a_half(result[-1][0], [n], [pairs[n]], boxes):
+            # The note's first character, whose partner was missed.
+            first = result.pop()[0]
+            (rights if boxes[first, ::2].mean() > boxes[[n, pairs[n]], ::2].mean() else lefts).append(first)
         if n in pairs or (
             rights and _sizes(boxes[n, None])[0] < _HALF * size and _is_in_a_half(n, rights, lefts, boxes)
         ):
-            middle = boxes[[rights[-1], lefts[-1]], ::2].mean() if rights else -np.inf
-            (rights if boxes[n, ::2].mean() > middle or n in pairs else lefts).append(n)
+            (
+                rights if n in pairs or boxes[n, ::2].mean() > boxes[[rights[-1], lefts[-1]], ::2].mean() else lefts
+            ).append(n)
             lefts += [pairs[n]] if n in pairs else []
         else:
             result += [(each, "note") for each in rights + lefts]

@@ -14,7 +14,8 @@ LEAST_WORTH = 0.32
 _FEW, _LEAST_USUAL_WORTH, _MORE_IF_ALONE = 12, 0.5, 0.15
 _LEAST_WORTH_ALONE, _MOST_OVERLAP = 0.5, 0.35
 _LEAST_SPARE_WORTH, _MOST_SPARE_OVERLAP = 0.1, 0.7
-_REDDER, _PLAINLY_WRITTEN = 0.18, 0.75
+_FAR_BELOW_USUAL = 0.43
+_REDDER, _PLAINLY_WRITTEN = 0.15, 0.75
 _LEGIBLE, _MOST_ILLEGIBLE_IN_A_ROW = 0.2, 64
 
 
@@ -32,7 +33,10 @@ def until_texture(reads: Iterable[BoxReading | None]) -> Iterator[BoxReading]:
 def chosen_and_spare(reads: list[BoxReading]) -> tuple[list[BoxReading], list[BoxReading]]:
     """The characters; and poor boxes among them, which the text may yet show to be a missed 一 or 之."""
     reads = sorted(_without_seals(reads), key=lambda read: -read.worth)
-    chosen = _without_strays(_without_rivals([read for read in reads if read.worth > LEAST_WORTH], _MOST_OVERLAP))
+    chosen = _without_rivals([read for read in reads if read.worth > LEAST_WORTH], _MOST_OVERLAP)
+    # On a page that reads plainly, a middling box is a bracket or a digit.
+    least = np.median([read.worth for read in chosen] or [0]) - _FAR_BELOW_USUAL
+    chosen = _without_strays([read for read in chosen if read.worth > least])
     others = [read for read in reads if read.worth > _LEAST_SPARE_WORTH]
     return chosen, _without_rivals(others, _MOST_SPARE_OVERLAP, chosen)
 

@@ -12,6 +12,7 @@ _BEAM = 24
 _LEAST_SHARE = 1e-3  # Of the likeliest candidate's probability.
 _SURE, _SURE_BOX = 0.9, 0.62
 _WEIGHT, _PRIOR_IN_READING = 0.8, 0.15
+_OFTEN_MISSED, _PLAINLY, _FOR_SLIGHT = "一二三之人", 0.8, 4.5  # Their few strokes give the detector little to go by.
 _EVEN_WORTH, _WORTH_WEIGHT, _USUAL_COST = 0.33, 7.0, 2.2
 
 
@@ -63,7 +64,9 @@ def _options(read: BoxReading) -> tuple[np.ndarray, np.ndarray]:
 
 def _keeping(read: BoxReading, is_spare: bool) -> float:
     """The log odds that it is a character at all."""
-    return _WORTH_WEIGHT * log(max(read.worth, 1e-3) / _EVEN_WORTH) + _USUAL_COST - 2 * is_spare
+    is_slight = read.groups[0] in _OFTEN_MISSED and read.chances[0] > _PLAINLY
+    odds = _WORTH_WEIGHT * log(max(read.worth, 1e-3) / _EVEN_WORTH) + _USUAL_COST
+    return odds + (_FOR_SLIGHT if is_slight else -2 * is_spare)
 
 
 def _among_neighbours(read: BoxReading, chars: np.ndarray, seen: np.ndarray, around: np.ndarray) -> list[float]:

@@ -27,6 +27,7 @@ _FAINTEST, _SURE = 0.15, 0.5
 _COARSEST, _ALWAYS_TRIED = 40, 700  # Of the picture's shorter side.
 _MOST_ZOOM, _MOST_PIXELS = 2, 100_000_000
 _MOST_PIXELS_ALWAYS_TRIED = 3_000_000
+_FEWEST_IN_A_NOTE = 4
 _CLOSER, _MOST_PIXELS_CLOSER = 4.5, 3_000_000  # Large characters may have a very small signature.
 _WIDEST_STRIP, _SHORTEST_STRIP, _LANE_GAP = 80, 4096, 16
 _LEAST_CONTRAST = 5  # Grey levels, in any one channel.
@@ -89,12 +90,14 @@ class Detector:
         sizes = np.sort(best.sizes[best.scores > LIKELY])
         usual = sizes[sizes.cumsum().searchsorted(sizes.sum() / 2)]
         found = self._look(pyramid, min(_BEST_SIZE / usual, most_zoom), spread)
-        if (closer := _CLOSER * _BEST_SIZE / usual) <= 1 and closer**2 * np.prod(pyramid.size) < _MOST_PIXELS_CLOSER:
+        small = found.sizes[(found.scores > _SURE) & (found.sizes < usual / 2)]
+        closer = _BEST_SIZE / np.median(small) if len(small) >= _FEWEST_IN_A_NOTE else _CLOSER * _BEST_SIZE / usual
+        if closer <= 1 and closer**2 * np.prod(pyramid.size) < _MOST_PIXELS_CLOSER:
             looks.append(self._look(pyramid, closer, spread))
         for look in sorted(looks, key=lambda look: -look.evidence):  # A title or a signature, of quite another size.
             others = look.only((look.scores > _SURE) & (np.abs(np.log(look.sizes / usual)) > np.log(1.7)))
             found = Detections.joined(
-                [found, others.only(_apart(others.boxes, found.boxes[found.scores > LIKELY], usual))]
+                [found, others.only(_apart(others.boxes, found.boxes[found.scores > _SURE], usual))]
             )
         return found
 
@@ -188,8 +191,8 @@ def _apart(boxes: np.ndarray, others: np.ndarray, usual: float) -> np.ndarray:
     """Which of the boxes have almost none of the others in them."""
     if not len(boxes) or not len(others):
         return np.ones(len(boxes), bool)
-    cells, other_cells = (np.rint(values * 6 / usual).astype(int) for values in (boxes, others))
+    cells, other_cells = (np.rint(values * 12 / usual).astype(int) for values in (boxes, others))
     taken = np.zeros(np.vstack([cells, other_cells]).max(0)[:1:-1] + 1, bool)
     for left, top, right, bottom in other_cells.tolist():
-        taken[top : bottom + 1, left : right + 1] = True
-    return np.array([taken[top : bottom + 1, left : right + 1].mean() < 0.15 for left, top, right, bottom in cells])
+        taken[top:bottom, left:right] = True
+    return np.array([taken[top : bottom + 1, left : right + 1].mean() < 0.25 for left, top, right, bottom in cells])

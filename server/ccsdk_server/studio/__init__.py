@@ -1,0 +1,1 @@
+"""The studio: its page, and what that needs besides the public calls."""
