@@ -20,7 +20,7 @@ from ccsdk.glyph.source_font import BASELINE, is_han
 from common import in_new_process, network_seconds, run_parts, table, timed
 
 GB2312 = "".join(filter(is_han, FontJob(None, "gb2312", None, "ttf").chars))
-SIZE = 300  # Small enough that pictures come from the logits, and not from the outlines.
+SIZE = 160  # Small enough that pictures come from the logits, and not from the outlines.
 
 
 def overlap(face, char, glyph):

@@ -19,7 +19,6 @@ from ccsdk.output.raster import draw_glyph
 from ccsdk.pictures import LoadedPicture, load, prepare
 from ccsdk.pictures.documents import each_page
 from ccsdk.pictures.large import within_memory
-from ccsdk.reading.page.page_reader import read_page
 from ccsdk.reading.page_reading import PageReading
 from ccsdk.reading.recognizer import PictureTask
 from ccsdk.writing.pen import DrawnGlyph, Pen
@@ -79,6 +78,8 @@ class Pipeline:
         return self.scheduler.map(self.models.draw, islice(tasks, self.skip, None), batch, lambda task: size**2)
 
     def _read_page(self, picture: LoadedPicture, request: requests.ReadPageRequest) -> PageReading:
+        from ccsdk.reading.page.page_reader import read_page
+
         spread = partial(self.scheduler.map, batch=self.models.backend.batch)
         with self.models.backend.explained("failed"):
             runners = self.models.runner("detector"), self.models.runner("recognizer")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import TypeVar
 
@@ -60,6 +59,8 @@ def _parts(old: PageCharacter, text: str, direction: Direction, page: Transcript
 
 
 def _compared(match: Match, text: str) -> Match:
+    from difflib import SequenceMatcher
+
     own, differences = text[match.start : match.stop], []
     ours, theirs = ["".join(map(converter("t2s").convert, part)) for part in (own, match.passage)]
     for kind, first, last, start, stop in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():

@@ -17,7 +17,7 @@ export const part = (id) => byId(id, HTMLElement);
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, string | number | boolean | EventListener>} properties
  * @param {(Node | string)[]} children
  */
 export function make(tag, properties = {}, ...children) {
