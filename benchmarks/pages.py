@@ -104,7 +104,7 @@ def real():
         ),
         *(
             (
-                *(name, n["pages"], n["named"], f"{n['all']:,}"),
+                *(name, n["pages"], int(n["named"]), f"{n['all']:,}"),
                 *(percent(n[kind] / n["all"]) for kind in ("ours", "unseen", "bare", "rapid")),
                 *(f"{n[kind]:.1f}" for kind in ("our_time", "their_time")),
             )

@@ -32,7 +32,13 @@ def malformed_requests(random, picture):
 
     def laid_out():
         names = ["", "scroll", "couplet", "practice", "columns", "mi", "A4", "1x1", "transparent", "#12", text()]
-        values = {float: [0, -1, 0.5, 1e300, float("nan")], int: [0, 1, 3, 2**32 - 1], str: names, bool: [False]}
+        values = {
+            bytes: [b"", b"GIF89a", b"/etc/passwd"],
+            float: [0, -1, 0.5, 1e300, float("nan")],
+            int: [0, 1, 3, 2**32 - 1],
+            str: names,
+            bool: [False],
+        }
         options = {
             field.name: random.choice(values[type(getattr(pb.Layout(), field.name))])
             for field in random.sample(list(pb.Layout.DESCRIPTOR.fields), 2)

@@ -69,7 +69,7 @@ def test_styles_only_adds_a_row_and_changes_nothing_else(one_hand, tmp_path):
     assert [style.name for style in new.styles] == [*(style.name for style in old.generated_styles), "my_hand"]
     before, after = (load_file(model.path("weights")) for model in (old, new))
     assert len(after["styles.weight"]) == len(before["styles.weight"]) + 1
-    assert all(np.array_equal(after[name][: len(weight)], weight) for name, weight in before.items())
+    assert all(np.array_equal(after[name].ravel()[: old.size], old.ravel()) for name, old in before.items())
 
 
 def test_the_detector(six_characters, tmp_path):
