@@ -22,9 +22,7 @@ from ccsdk.api.font_job import FontJob
 from ccsdk.glyph.source_font import is_han
 from common import network_seconds, rows, table, timed
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from gallery import WORKS
 
 from serving import Server
 
@@ -88,10 +86,6 @@ def jobs(engine):
         writing("1 character, as a PNG of 2,048 pixels", "懷", "a.png", size=2048),
         writing("A scroll of 28 characters, PNG", prose(28), "a.png", preset="scroll"),
         writing("The same, SVG", prose(28), "a.svg", preset="scroll"),
-        *(
-            writing(f"The gallery's {name}, A3 at 300 dpi", words, "a.png", preset=name, paper_size="A3", **options)
-            for name, (words, options) in WORKS.items()
-        ),
         writing("A practice sheet, PDF", text(12), "a.pdf", preset="practice"),
         writing("A letter of 1,000 characters, PDF", prose(1000), "a.pdf", preset="letter"),
         writing("The same, PNG at 300 dpi", prose(1000), "a.png", preset="letter"),

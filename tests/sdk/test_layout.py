@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ccsdk
@@ -42,6 +42,7 @@ def lines(text, **layout):
 
 @settings(max_examples=200)
 @given(PROSE, LAYOUTS)
+@example([" ink"], {"spacing": 1.0})
 def test_every_character_is_set_once_in_order_and_on_its_page(words, layout):
     text = "永" + "".join(words)
     laid = pages(text, punctuation="keep", **layout)

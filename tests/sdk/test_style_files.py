@@ -82,7 +82,12 @@ def test_a_font_has_the_owners_own_samples(engine, style_file, parsed, tmp_path)
     drawn = Image.new("L", (300, 300), 255)
     ImageDraw.Draw(drawn).text((20, 20), "永", 0, ImageFont.truetype(font, 200))
     sample = ~parsed.samples["永"]
-    assert overlap(~prepare(drawn), sample) > 0.85 > overlap(~prepare(engine.generate("永", style_file)), sample)
+
+    def likeness(picture):
+        """Framing goes by the ink's box, to the nearest pixel, so the best of the shifts by one counts."""
+        return max(overlap(np.roll(~prepare(picture), (x, y), (0, 1)), sample) for x in (-1, 0, 1) for y in (-1, 0, 1))
+
+    assert likeness(drawn) > 0.85 > likeness(engine.generate("永", style_file))
     assert ImageFont.truetype(font).getname()[0] == "CC Mine"
 
 

@@ -30,7 +30,10 @@ def flow(text: str, layout: Layout) -> list[Page]:
     on_grid = layout.guides in GRIDS
     parts = [list(set_lines(part, room, layout.vertical, layout.spacing, on_grid)) for part in text.split(PAGE_BREAK)]
     if not layout.wrap:
-        room = max([sum(line.steps) for lines in parts for line in lines] + [1 + layout.spacing] * layout.inscribed)
+        room = max(
+            [sum(line.steps) + sum(_insets(line, layout)) for lines in parts for line in lines]
+            + [1 + layout.spacing] * layout.inscribed
+        )
     length = max(room - (layout.spacing if room >= 1 + layout.spacing else 0), 0.01)
     parts = [[_aligned(line, room, length, layout) for line in lines] for lines in parts]
     small = _signature_scale(length, layout)
@@ -85,8 +88,23 @@ def _signature_scale(length: float, layout: Layout) -> float:
     return min(0.13 + 0.045 * length, 0.46) if layout.vertical else min(0.15 + 0.05 * length, 0.85)
 
 
+def _insets(line: Line, layout: Layout) -> tuple[float, float]:
+    """Half a gap hangs over each end of a line. Latin has no such gap, and would hang over itself."""
+    if layout.spacing <= 0 or layout.guides in GRIDS or not line.text:
+        return 0, 0
+    first, last = (layout.spacing / 2 * (step != 1 + layout.spacing) for step in (line.steps[0], line.steps[-1]))
+    return first, last
+
+
 def _aligned(line: Line, room: float, length: float, layout: Layout) -> Line:
-    steps, slack = line.steps, max(0, room - sum(line.steps))
+    before, after = _insets(line, layout)
+    own = room - before - after
+    steps = (
+        [step * own / sum(line.steps) for step in line.steps]
+        if before + after and sum(line.steps) > own
+        else line.steps
+    )
+    slack = max(0, own - sum(steps))
     start = {"center": slack / 2, "end": slack}.get(layout.align, 0)
     if layout.guides in GRIDS:
         start = floor(start / (1 + layout.spacing) + 1e-6) * (1 + layout.spacing)
@@ -94,7 +112,7 @@ def _aligned(line: Line, room: float, length: float, layout: Layout) -> Line:
         gives = [char == " " or width(char) == 1 for char in line.text]
         share = slack / max(1, sum(gives))
         steps = [step + share * give for step, give in zip(steps, gives, strict=True)]
-    return line._replace(steps=steps, indent=start - (room - length) / 2)
+    return line._replace(steps=steps, indent=before + start - (room - length) / 2)
 
 
 def _stacked(lines: Iterable[Line], deepest: float, layout: Layout) -> Iterator[Stack]:
