@@ -148,5 +148,5 @@ class Translator(nn.Module):
         self.warp, self.encoder, self.generator = Warp(side), Encoder(width), Generator(width)
 
     def forward(self, source: Tensor, style: Tensor, jitter: Tensor) -> Tensor:
-        picture = (2 * self.warp(source, jitter) - 1).type_as(self.encoder.attention)
+        picture = (2 * self.warp(source, jitter, self.encoder.attention) - 1).type_as(self.encoder.attention)
         return 2 * self.generator(self.encoder(picture)[0]) + style[..., None, None]  # tanh(x) = 2 sigmoid(2x) - 1
