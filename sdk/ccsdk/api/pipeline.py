@@ -20,7 +20,7 @@ from ccsdk.pictures import LoadedPicture, load, prepare
 from ccsdk.pictures.documents import each_page
 from ccsdk.pictures.large import within_memory
 from ccsdk.reading.page_reading import PageReading
-from ccsdk.reading.recognizer import PictureTask
+from ccsdk.reading.recognizer import PictureTask, ReadingOptions
 from ccsdk.writing.pen import DrawnGlyph, Pen
 from ccsdk.writing.sources import GlyphTask
 
@@ -48,7 +48,8 @@ class Pipeline:
             case requests.FontRequest():
                 return request.job.files(self._pen(request, request.job.required))
             case requests.RecognizeRequest() | requests.IterRecognizeRequest():
-                tasks = (PictureTask(*named, request) for named in requests.named_pictures(request))
+                options = ReadingOptions(request.top_k, request.form)  # The request also holds all the pictures.
+                tasks = (PictureTask(*named, options) for named in requests.named_pictures(request))
                 return self.scheduler.map(self.models.recognize, tasks, self.models.backend.batch, _area)
             case requests.ReadPagesRequest():
                 return (self._read_page(page, request) for page in each_page(request.picture))
@@ -97,11 +98,11 @@ def _area(task: PictureTask) -> int:
 
 
 def _cells(request: requests.GlyphsRequest, pen: Pen) -> Iterator[Image.Image]:
-    size = request.size
+    drawn = pen.draw(map(Letter, request.text), partial(_cell, request.size), request.size)
+    return (pen.report().noted_on(image) for image in drawn)
 
-    def cell(shape: AnyShape) -> Image.Image:
-        image = Image.new("L", (size, size), 255)
-        draw_glyph(image, shape.inked(size), size / 2, size / 2)
-        return image
 
-    return (pen.report().noted_on(image) for image in pen.draw(map(Letter, request.text), cell, size))
+def _cell(size: int, shape: AnyShape) -> Image.Image:
+    image = Image.new("L", (size, size), 255)
+    draw_glyph(image, shape.inked(size), size / 2, size / 2)
+    return image

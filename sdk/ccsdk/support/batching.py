@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 def in_batches(
     work: Callable[[Sequence[Item]], list[Result]], items: Iterable[Item], size: int, threads: int
 ) -> Iterator[Result]:
-    """Yields `work`'s results item by item, never more than a batch for each thread ahead of the caller."""
+    """Yields `work`'s results item by item, never more than two batches for each thread ahead of the caller."""
     rest = iter(items)
     batches, work = iter(lambda: list(islice(rest, size)), []), forking.delays_fork(work)
     opening = list(islice(batches, 2 if threads > 1 else 0))
@@ -31,7 +31,8 @@ def in_batches(
         running: deque[Future[list[Result]]] = deque()
         for batch in chain(opening, batches):
             running.append(pool.submit(work, batch))
-            if len(running) > threads:
+            # With fewer in hand, threads would stand idle behind one slow batch.
+            while running and (len(running) >= 2 * threads or running[0].done()):
                 yield from forking.result_of(running.popleft())
         while running:
             yield from forking.result_of(running.popleft())

@@ -1,0 +1,97 @@
+"""An engine's worker processes. They start in the background, and nobody ever waits for one."""
+
+import logging
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+from ccsdk.api.worker import Worker
+from ccsdk.support.forking import working
+
+Result = TypeVar("Result")
+_log = logging.getLogger("ccsdk")
+_pools: "WeakSet[WorkerPool]" = WeakSet()
+
+
+def can_have_workers() -> bool:
+    """Not in a frozen or embedding program, which would be run again; nor in one of the user's own workers."""
+    is_python = Path(sys.executable or "").name.startswith("python")
+    return hasattr(os, "memfd_create") and is_python and not multiprocessing.parent_process()
+
+
+class WorkerPool:
+    _stopped: threading.Event
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._reset()
+        _pools.add(self)
+
+    def start(self, rehearsal: Callable[[], Any]) -> None:
+        """Starts those that are missing. Each is offered once it has rehearsed, and so has loaded what it needs."""
+        while self._room.acquire(blocking=False):
+            arguments = [rehearsal], self._stopped
+            threading.Thread(target=self._look_after, args=arguments, name="ccsdk-worker", daemon=True).start()
+
+    def call(self, function: Callable[[], Result]) -> Result | None:
+        """None if no worker is free, or if it failed in any way: the caller then does the work, and meets any error."""
+        try:
+            worker = self.idle.pop()
+        except IndexError:
+            return None
+        return self._call(worker, function)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._stopped = threading.Event()
+        for worker in list(self.workers):
+            worker.channel.hang_up()
+
+    def _call(self, worker: Worker, function: Callable[[], Result]) -> Result | None:
+        try:
+            result = worker.call(function)
+        except Exception as error:
+            _log.debug("A worker gave up its batch: %r", error)
+            worker.channel.hang_up()
+            return None
+        self.idle.append(worker)
+        return result
+
+    def _look_after(self, rehearsal: list[Callable[[], Any]], stopped: threading.Event) -> None:
+        try:
+            with working():
+                self.workers.add(worker := Worker())
+            if stopped.is_set():
+                worker.channel.hang_up()
+            self._call(worker, rehearsal.pop())  # Held any longer, it would keep the engine's networks loaded.
+            if complaint := worker.process.communicate()[1]:
+                _log.debug("A worker said: %s", complaint.decode(errors="replace"))
+            self.workers.remove(worker)
+            with suppress(ValueError):
+                self.idle.remove(worker)
+        except OSError as error:
+            _log.debug("A worker could not start: %s", error)
+        finally:
+            self._room.release()
+
+    def _reset(self) -> None:
+        self.workers: set[Worker] = set()
+        self.idle: list[Worker] = []
+        self._room, self._stopped = threading.Semaphore(self._size), threading.Event()
+
+
+def _leave_to_parent() -> None:
+    for pool in _pools:
+        for worker in pool.workers:
+            worker.channel.close()
+        pool._reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_to_parent)
