@@ -13,7 +13,7 @@ from pathlib import Path
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-OUT = Path(__file__).parents[1] / "sdk" / "ccsdk" / "font"
+OUT = Path(__file__).parents[1] / "sdk" / "ccsdk" / "glyph" / "font"
 # Radicals, ideographs, compatibility ideographs, and the later planes, where this font keeps only ideographs.
 HAN = ((0x2E80, 0x2FDF), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x10FFFF))
 

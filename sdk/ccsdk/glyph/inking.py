@@ -8,6 +8,10 @@ from ccsdk.pictures.framing import FRAME
 _CLIP, _BLUR = 4, 0.7
 _EDGE_SLOPE = 2.2  # About how fast the smoothed logits change across an outline, for each of their pixels.
 _LONGEST_SPECK = 8  # Of its outline, in the logits' pixels.
+_ALONG = np.hanning(11)[None, 2:-2]
+_TO_MEAN = ((_ALONG / _ALONG.sum() - np.eye(1, 7, 3)) / 255).astype(np.float32)  # For a share from 0 to 255.
+_LEVELS = 30  # For each unit of a field, as bytes.
+_SOFTNESS, _SPREAD = 1.1, 0.2  # In pixels: an edge's width and how far out it lies, as in a filled outline.
 
 
 def smooth(logits: np.ndarray) -> np.ndarray:
@@ -35,9 +39,31 @@ def ink(field: np.ndarray, side: int) -> np.ndarray:
     return _cover(cv2.resize(field, (side, side), interpolation=cv2.INTER_CUBIC), zoom)
 
 
+def enlarged(field: np.ndarray, side: int) -> np.ndarray:
+    """As `ink`, for up to about twice the field's side, where its pixels would show as ripples.
+
+    Those are steps in edges that run nearly along a row or a column, so such edges are blurred lengthwise.
+    That is as smooth as tracing them, in a tenth of the time.
+    """
+    gradients = cv2.spatialGradient(_bytes(field, _LEVELS, 127.5))
+    steepness = [cv2.convertScaleAbs(gradient, alpha=1 / 4) for gradient in gradients]  # Over two pixels.
+    slope = max(1, *(int(each.max()) for each in steepness)) / (2 * _LEVELS)
+    across, down = (cv2.blur(each, (5, 5)) for each in steepness)
+    level = field.copy()
+    for along, athwart, kernel in ((across, down, _TO_MEAN), (down, across, _TO_MEAN.T)):
+        share = cv2.divide(cv2.subtract(athwart, along), athwart, scale=2 * 255)
+        cv2.accumulateProduct(cv2.filter2D(field, -1, kernel), share.astype(np.float32), level)
+    large = cv2.resize(level, (side, side))
+    return _bytes(large, 255 / _SOFTNESS * side / len(field) / slope, 127.5 + 255 / _SOFTNESS * _SPREAD)
+
+
 def _blurred(field: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(field, (5, 5), _BLUR, borderType=cv2.BORDER_REPLICATE)
 
 
 def _cover(field: np.ndarray, zoom: float) -> np.ndarray:
-    return cv2.addWeighted(field, 255 * zoom / _EDGE_SLOPE, field, 0, 127.5, dtype=cv2.CV_8U)
+    return _bytes(field, 255 * zoom / _EDGE_SLOPE, 127.5)
+
+
+def _bytes(field: np.ndarray, scale: float, offset: float) -> np.ndarray:
+    return cv2.addWeighted(field, scale, field, 0, offset, dtype=cv2.CV_8U)

@@ -1,7 +1,7 @@
 """A glyph before it has a size: a field whose zero contour is its outline, and where that lies in its cell."""
 
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, partial
 from math import floor
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ PRINTED_WEIGHT = 0.058
 """The mean width of the source font's strokes, in ems."""
 
 _PRINT_EM, _MERGED_EMS = 320, 2
-_LARGEST_ZOOM = 1.4  # Past this, the field shows ripples that its traced curves do not have.
+_RIPPLING_ZOOM = 1.4  # Past this, a field's pixels show.
+_LARGEST_ZOOM = 2.2  # Past this, only its traced curves are smooth.
 _SMALLEST = 0.8
 _SMALLEST_BRUSHED, _LARGEST_BRUSHED = 0.68, 1.15
 _WIDEST_BRUSHED = 1.02  # In ems.
@@ -93,14 +94,16 @@ class Shape(NamedTuple):
         return self.thickened(law[0] * self.length ** law[1] / self.weight).sized(weight)
 
     def thickened(self, factor: float) -> "Shape":
-        mask = inking.ink(self.field, 2 * len(self.field)) > 127
-        return _from_mask(mask, self.x, self.y, em := len(mask) / self.side, _growth(mask, em, factor))
+        return self._grown(partial(_growth, thickening=factor))
 
     def widened(self, ems: float) -> "Shape":
         """With its strokes wider by so much. None loses more than about half its width."""
+        return self._grown(lambda mask, em: min(max(ems * em, -0.45 * stroke_width(mask)) / 2, _BORDER - 3))
+
+    def _grown(self, growth: Callable[[np.ndarray, float], float]) -> "Shape":
+        """`growth` says how far each edge of a mask moves out, given the mask and its pixels to the em."""
         mask = inking.ink(self.field, 2 * len(self.field)) > 127
-        em = len(mask) / self.side
-        return _from_mask(mask, self.x, self.y, em, min(max(ems * em, -0.45 * stroke_width(mask)) / 2, _BORDER - 3))
+        return _from_mask(mask, self.x, self.y, em := len(mask) / self.side, growth(mask, em))
 
     def outline(self) -> tracing.Outline:
         """In ems from the cell's middle."""
@@ -116,7 +119,8 @@ class Shape(NamedTuple):
         side = max(1, round(self.side * em))
         if side > _LARGEST_ZOOM * len(self.field):
             return Traced(self.outline()).inked(cell)
-        return _trimmed(inking.ink(self.field, side), self.x * em - side / 2, self.y * em - side / 2)
+        ink = inking.enlarged if side > _RIPPLING_ZOOM * len(self.field) else inking.ink
+        return _trimmed(ink(self.field, side), self.x * em - side / 2, self.y * em - side / 2)
 
 
 class Traced(NamedTuple):
@@ -165,6 +169,18 @@ class _Kept(Shape):
 
     def outline(self) -> tracing.Outline:
         return self._outline
+
+    def turned(self) -> Shape:
+        return self._turned
+
+    @cached_property
+    def _turned(self) -> Shape:
+        return _Kept(*super().turned())
+
+    def inked(self, cell: float) -> Glyph:
+        """Print has corners, which only its outline keeps."""
+        is_enlarged = self.side * EM * cell > _RIPPLING_ZOOM * len(self.field)
+        return Traced(self._outline).inked(cell) if is_enlarged else super().inked(cell)
 
 
 @lru_cache(maxsize=512)

@@ -4,12 +4,12 @@ import json
 import re
 import threading
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageFont
 
 from ccsdk.errors import TextError
 from ccsdk.pictures.framing import fit, ink_box
@@ -92,17 +92,16 @@ def drawable(text: str, also: str = "") -> str:
     return text
 
 
+@lru_cache(maxsize=1024)  # 16 MB. So many characters make up nine tenths of a text.
 def source(char: str) -> SourceGlyph:
     """A Han character, as the generator takes it."""
-    side = _HAN_EM * 5 // 4
-    baseline = side // 2 + round(BASELINE * _HAN_EM)
-    canvas = Image.new("L", (side, side))
     with _freetype:
-        ImageDraw.Draw(canvas).text(((side - _HAN_EM) // 2, baseline), char, 255, _face(_parts()[char], _HAN_EM), "ls")
-    ink = np.asarray(canvas)
+        ink, left, top = _rendered(_face(_parts()[char], _HAN_EM), char, "ls")
     box = ink_box(ink)
-    x, y = ((start + length / 2 - side / 2) / _HAN_EM for start, length in zip(box[:2], box[2:], strict=True))
-    return SourceGlyph(fit(ink, box), x, y, box.extent / _HAN_EM)
+    x, y = left + box.x + (box.width - _HAN_EM) / 2, top + box.y + box.height / 2 + round(BASELINE * _HAN_EM)
+    frame = fit(ink, box)
+    frame.flags.writeable = False
+    return SourceGlyph(frame, x / _HAN_EM, y / _HAN_EM, box.extent / _HAN_EM)
 
 
 def advance(char: str) -> float:
@@ -121,7 +120,13 @@ def printed(char: str, em: int) -> Printed:
 
 
 def drawn(face: ImageFont.FreeTypeFont, char: str) -> Printed:
-    left, top, right, bottom = (int(edge) for edge in face.getbbox(char, anchor="ms"))
-    canvas = Image.new("L", (max(1, right - left), max(1, bottom - top)))
-    ImageDraw.Draw(canvas).text((-left, -top), char, 255, face, "ms")
-    return Printed(np.asarray(canvas), left, top + BASELINE * face.size)
+    ink, left, top = _rendered(face, char, "ms")
+    return Printed(ink, left, top + BASELINE * face.size)
+
+
+def _rendered(face: ImageFont.FreeTypeFont, char: str, anchor: str) -> tuple[np.ndarray, int, int]:
+    """Its ink, and where that starts from the anchor."""
+    mask, (left, top) = face.getmask2(char, "L", anchor=anchor)
+    canvas = Image.new("L", (max(1, mask.size[0]), max(1, mask.size[1])))
+    canvas.paste(mask, (0, 0, *mask.size))
+    return np.frombuffer(canvas.tobytes(), np.uint8).reshape(canvas.height, -1), left, top
