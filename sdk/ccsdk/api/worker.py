@@ -73,6 +73,12 @@ class _Run(NamedTuple):
     inputs: Arrays
 
 
+def _grey_image(size: tuple[int, int], pixels: Any) -> Image.Image:
+    image = Image.frombuffer("L", size, pixels, "raw", "L", 0, 1)
+    image.readonly = 0  # Nothing else has the buffer, so it need not be copied.
+    return image
+
+
 # The rest runs in the worker.
 
 _parent: Channel
@@ -124,6 +130,6 @@ def _quick_to_load(thing: Any) -> Any:
         return kind, (thing.char, thing.confidence)
     if kind is Recognition:
         return kind, (thing.char, thing.confidence, thing.candidates)
-    if kind is Image.Image:
-        return Image.frombytes, (thing.mode, thing.size, PickleBuffer(thing.tobytes()))
+    if kind is Image.Image and thing.mode == "L":
+        return _grey_image, (thing.size, PickleBuffer(bytearray(thing.tobytes())))
     return NotImplemented

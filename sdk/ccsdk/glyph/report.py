@@ -35,8 +35,10 @@ class Report:
 
     @classmethod
     def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> "Report":
-        distinct = dict.fromkeys(verdicts)
-        found = {name: "".join(char for char, its in distinct if its == name) for name in VERDICTS}
+        found: dict[str, str] = {}
+        for char, name in dict.fromkeys(verdicts):
+            if name in VERDICTS:
+                found[name] = found.get(name, "") + char
         return cls(files=list(files), **found)
 
     def verdicts(self) -> Iterator[tuple[str, str]]:

@@ -44,11 +44,13 @@ def delays_fork(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 def stepwise(items: Iterator[Result]) -> Iterator[Result]:
     """As `working`, for the making of each item."""
     while True:
-        with working():
-            try:
-                item = next(items)
-            except StopIteration:
-                return
+        before = _set_working(True)  # `with` would cost as much again, and this is for each item.
+        try:
+            item = next(items)
+        except StopIteration:
+            return
+        finally:
+            _set_working(before)
         yield item
 
 
@@ -63,11 +65,13 @@ def _set_working(now: bool) -> bool:
         return now
     with _changed:
         if now:
-            _changed.wait_for(lambda: not _forking)
+            while _forking:
+                _changed.wait()
             _working.add(thread)
         else:
             _working.remove(thread)
-            _changed.notify_all()
+            if _forking:
+                _changed.notify_all()
     return not now
 
 

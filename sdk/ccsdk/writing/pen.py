@@ -65,7 +65,7 @@ class Pen:
     def draw(
         self, letters: Iterable[Letter], finish: Callable[[AnyShape], Finished], size: int = 1, in_font: bool = False
     ) -> Iterator[Finished]:
-        """The style must have them all: see its `require`."""
+        """The style must have them all: see its `require`. Workers help only if `finish` can be pickled."""
         sources = [_PRINT, *(self.style.font_sources if in_font else ()), *self.style.sources]
 
         def task(letter: Letter) -> GlyphTask:
