@@ -8,6 +8,8 @@ from ccsdk.api.calls import Calls
 from ccsdk.api.loaded_models import LoadedModels
 from ccsdk.api.pipeline import Pipeline
 from ccsdk.api.scheduler import Scheduler, ThreadScheduler
+from ccsdk.api.worker_pool import can_have_workers
+from ccsdk.api.worker_scheduler import WorkerScheduler
 from ccsdk.support.forking import delays_fork, stepwise
 from ccsdk.support.machine import usable_cores
 
@@ -47,8 +49,6 @@ class Engine(Calls):
 
 def _scheduler(models: LoadedModels, threads: int | None) -> Scheduler:
     cores = min(threads or _MOST_WORKERS, usable_cores())
-    if cores < (_FEWEST_CORES_ON_CPU if models.backend.device == "CPU" else 2):
+    if cores < (_FEWEST_CORES_ON_CPU if models.backend.device == "CPU" else 2) or not can_have_workers():
         return ThreadScheduler(models.backend.threads)
-    from ccsdk.api.worker_scheduler import WorkerScheduler
-
     return WorkerScheduler(models, cores)

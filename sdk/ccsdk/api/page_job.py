@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice, repeat
+from operator import methodcaller
 from typing import TypeVar
 
 from PIL import Image
@@ -110,12 +111,12 @@ class PageJob:
         if self._has_rhythm(pen):
             glyphs = (Traced(outline).inked(self.size) for outline in self._outlines(pen))
         else:
-            inked = pen.draw(self._letters(), lambda shape: shape.inked(self.size), self.size)
+            inked = pen.draw(self._letters(), methodcaller("inked", self.size), self.size)
             glyphs = (chosen for _, chosen in self._paired(inked))
         return (raster.draw_page(replace(page, art=art), self.size, glyphs) for page in self.pages)
 
     def _outlines(self, pen: Pen) -> Iterator[Outline]:
-        pairs = self._paired(pen.draw(self._letters(), lambda shape: shape.outline()))
+        pairs = self._paired(pen.draw(self._letters(), methodcaller("outline")))
         for run in self._runs():
             usual, chosen = zip(*islice(pairs, len(run.text)), strict=True)
             flows = self._has_rhythm(pen) and run.vertical and not run.printed and len(run.text) > 1

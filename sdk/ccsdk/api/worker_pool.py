@@ -1,7 +1,6 @@
 """An engine's worker processes. They start in the background, and nobody ever waits for one."""
 
 import logging
-import multiprocessing
 import os
 import sys
 import threading
@@ -22,7 +21,8 @@ _pools: "WeakSet[WorkerPool]" = WeakSet()
 def can_have_workers() -> bool:
     """Not in a frozen or embedding program, which would be run again; nor in one of the user's own workers."""
     is_python = Path(sys.executable or "").name.startswith("python")
-    return hasattr(os, "memfd_create") and is_python and not multiprocessing.parent_process()
+    is_worker = "multiprocessing" in sys.modules and sys.modules["multiprocessing"].parent_process()
+    return hasattr(os, "memfd_create") and is_python and not is_worker
 
 
 class WorkerPool:

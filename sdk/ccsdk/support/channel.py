@@ -7,11 +7,11 @@ call, which does not hold the GIL. The socket says when, and its closing shows t
 import io
 import os
 import pickle
+import select
 import socket
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import wait
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,8 @@ class Channel:
         return pickle.loads(parts[0], buffers=parts[1:])
 
     def wait(self, seconds: float) -> bool:
-        return bool(wait([self._line], seconds))
+        (watch := select.poll()).register(self._line, select.POLLIN)
+        return bool(watch.poll(1000 * seconds))
 
     def hang_up(self) -> None:
         """Safe from any thread. Whoever is waiting, on either side, gets an error."""
