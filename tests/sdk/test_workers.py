@@ -216,7 +216,7 @@ def test_they_end(cause, picture, monkeypatch):
         yield from [picture] * 20
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(worker, "IDLE_SECONDS", 0.5 if cause == "idleness" else 600)
+    monkeypatch.setattr(worker, "IDLE_SECONDS", 1.5 if cause == "idleness" else 600)
     mine = with_workers(1)
     (process,) = processes(mine)
     if cause == "engine":
