@@ -16,6 +16,8 @@ import pytest
 
 import ccsdk
 from ccsdk.backends import open_backend
+from ccsdk.backends.graphs.wrapping import wrapped_graph
+from ccsdk.backends.ranking import Ranker
 from ccsdk.backends.tensorrt.library import RTX, TensorRt
 from ccsdk.models.folder import BUNDLE, read_models
 
@@ -30,7 +32,8 @@ class PretendGpu:
     def __init__(self):
         self.memory, self.queue, self.recording, self.replays = [], [], None, 0
         self.scratch_size, self.scratch_used = 64, []
-        self.session = onnxruntime.InferenceSession(MODEL.path("fp16"), providers=["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(wrapped_graph(MODEL), providers=["CPUExecutionProvider"])
+        self.dtypes = {"image": api.uint8, "logits": api.float32, "ranking": api.float32}
 
     def enqueue(self, work):
         (self.queue if self.recording is None else self.recording).append(work)
@@ -73,6 +76,8 @@ class PretendGpu:
 
     def engine(self, plan):
         engine = mock.Mock(dir(api.ICudaEngine), device_memory_size_v2=self.scratch_size)
+        engine.num_io_tensors, engine.get_tensor_name = len(self.dtypes), list(self.dtypes).__getitem__
+        engine.get_tensor_dtype = self.dtypes.get
         engine.create_runtime_config.return_value = config = mock.Mock(spec_set=dir(api.IRuntimeConfig))
         config.create_runtime_cache.return_value = mock.Mock(dir(api.IRuntimeCache), serialize=lambda: b"kernels")
         engine.create_execution_context.side_effect = lambda settings: self.context()
@@ -80,18 +85,21 @@ class PretendGpu:
 
     def context(self):
         context, shapes, addresses = mock.Mock(dir(api.IExecutionContext)), {}, {}
+        outputs = {"logits": [len(MODEL.classes)], "ranking": [64, 6]}
 
         def array(name):
             shape = context.get_tensor_shape(name)
-            return np.ctypeslib.as_array(ctypes.cast(addresses[name], ctypes.POINTER(ctypes.c_float)), shape)
+            kind = np.ctypeslib.as_ctypes_type(api.nptype(self.dtypes[name]))
+            return np.ctypeslib.as_array(ctypes.cast(addresses[name], ctypes.POINTER(kind)), shape)
 
         def execute():
             self.scratch_used.append(context.set_device_memory.call_args.args[0])
-            array("logits")[:] = self.session.run(None, {"image": array("image")})[0]
+            for name, values in zip(outputs, self.session.run(None, {"image": array("image")}), strict=False):
+                array(name)[:] = values
 
         context.set_input_shape.side_effect = shapes.setdefault
         context.set_tensor_address.side_effect = addresses.setdefault
-        context.get_tensor_shape.side_effect = lambda name: shapes.get(name, (shapes["image"][0], len(MODEL.classes)))
+        context.get_tensor_shape.side_effect = lambda name: shapes.get(name) or (shapes["image"][0], *outputs[name])
         context.execute_async_v3.side_effect = lambda stream: self.enqueue(execute) or True
         return context
 
@@ -112,10 +120,22 @@ def gpu(monkeypatch, tmp_path):
 
 def test_batches_are_padded_replayed_and_copied_out(gpu):
     network = open_backend("tensorrt", 1).load(MODEL)
-    images = np.random.default_rng(0).random((6, 1, 96, 96), np.float32)
-    results = [network.run({"image": batch})["logits"] for batch in (images[:3], images[3:5], images[5:])]
-    np.testing.assert_allclose(np.concatenate(results), gpu.session.run(None, {"image": images})[0], atol=0.02)
-    assert gpu.replays == 8  # With the golden check's, and two more for each of the two sizes.
+    images = np.random.default_rng(0).integers(0, 256, (6, 1, 96, 96), np.uint8)
+    floats, expected = images / np.float32(255), gpu.session.run(None, {"image": images})[0]
+    results = [network.run({"image": batch})["logits"] for batch in (floats[:3], floats[3:5], floats[5:])]
+    np.testing.assert_allclose(np.concatenate(results), expected, atol=0.02)
+    assert gpu.replays == 10  # With the golden check's, and three more for each of the two sizes.
+    assert Ranker(MODEL).agrees(network.run({"image": images[:3]})["ranking"], results[0])
+
+
+def test_a_model_folders_own_engine_takes_bytes_too(gpu, monkeypatch):
+    gpu.session = onnxruntime.InferenceSession(MODEL.path("fp16"), providers=["CPUExecutionProvider"])
+    gpu.dtypes = {"image": api.float32, "logits": api.float32}
+    monkeypatch.setattr(TensorRt, "build", None)
+    model = replace(MODEL, files=MODEL.files | {f"rtx{api.__version__}-sm89.engine": MODEL.files["fp16"]})
+    image = np.random.default_rng(0).integers(0, 256, (1, 1, 96, 96), np.uint8)
+    logits = open_backend("tensorrt", 1).load(model).run({"image": image})["logits"]
+    np.testing.assert_allclose(logits, gpu.session.run(None, {"image": image / np.float32(255)})[0], atol=0.02)
 
 
 def test_an_engine_is_built_once(gpu, tmp_path, monkeypatch):

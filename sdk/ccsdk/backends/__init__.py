@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Network, as_floats
 from ccsdk.errors import BackendError
 
 _CLASSES = {

@@ -7,19 +7,32 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
+from ccsdk.backends.ranking import Ranker
 from ccsdk.errors import BackendError, CcsdkError
-from ccsdk.models.folder import Model
+from ccsdk.models.folder import Model, RecognizerModel
 from ccsdk.models.parity import TOLERANCES, differences
+from ccsdk.pictures.framing import BYTE_SCALE
 
 Arrays = Mapping[str, np.ndarray]
 OUTPUT = "logits"
+PICTURES = ("image", "source")
+"""The inputs that may be bytes. Each network has one."""
 
 
 class Network(Protocol):
     precision: str
 
     def run(self, inputs: Arrays) -> Arrays:
-        """Named FP32 arrays in and out, all of one batch size. Safe from any thread; the results are the caller's."""
+        """Named arrays in and out, all of one batch size. Safe from any thread; the results are the caller's.
+
+        All are FP32, and the output is `logits`. But the picture may be bytes, which is quicker, and a recogniser may
+        answer those with a `ranking` instead. A GPU rounds a picture to bytes in any case.
+        """
+
+
+def as_floats(inputs: Arrays) -> Arrays:
+    """For a graph that takes no bytes."""
+    return {name: array * BYTE_SCALE if array.dtype == np.uint8 else array for name, array in inputs.items()}
 
 
 class Golden:
@@ -38,6 +51,14 @@ class Golden:
             raise BackendError(
                 f"the {self._backend} back end does not reproduce the {self._model.kind}'s golden output in a batch of "
                 f"{len(logits)} (it is off by {difference:.1%}); export the model again, or choose another back end"
+            )
+
+    def check_ranking(self, ranking: np.ndarray, logits: np.ndarray) -> None:
+        assert isinstance(self._model, RecognizerModel)
+        if not Ranker(self._model).agrees(ranking, logits):
+            raise BackendError(
+                f"the {self._backend} back end ranks characters wrongly in a batch of {len(logits)}; "
+                "choose another back end"
             )
 
 

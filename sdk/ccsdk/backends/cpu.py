@@ -6,7 +6,7 @@ from time import monotonic
 
 import onnxruntime
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
+from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network, as_floats
 from ccsdk.models.folder import Model
 
 _CROWD_LINGERS = 0.05  # Seconds.
@@ -44,7 +44,7 @@ class CpuNetwork:
                 self._sessions[threads] = self._session(threads)
             self._running += 1
         try:
-            return {OUTPUT: self._sessions[threads].run([OUTPUT], inputs)[0]}
+            return {OUTPUT: self._sessions[threads].run([OUTPUT], as_floats(inputs))[0]}
         finally:
             with self._lock:
                 self._running -= 1

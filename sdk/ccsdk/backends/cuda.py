@@ -9,9 +9,10 @@ from functools import partial
 import numpy as np
 import onnxruntime
 
-from ccsdk.backends.contract import OUTPUT, Arrays, Backend, Golden, Network
+from ccsdk.backends.contract import PICTURES, Arrays, Backend, Golden, Network
 from ccsdk.backends.cpu import session_options
 from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot, Slot
+from ccsdk.backends.ranking import RANKING
 from ccsdk.errors import BackendError
 from ccsdk.models.folder import Model
 
@@ -35,11 +36,12 @@ class CudaBackend(Backend):
             onnxruntime.preload_dlls()
 
     def open(self, model: Model, golden: Golden) -> Network:
-        model.path("weights")  # The graph may take its weights from there.
-        return FixedBatchNetwork(partial(_load, str(model.path("fp16"))), golden)
+        from ccsdk.backends.graphs.wrapping import wrapped_graph  # onnx is slow to import, and `auto` may not get here.
+
+        return FixedBatchNetwork(partial(_load, wrapped_graph(model)), golden)
 
 
-def _load(graph: str) -> MakeSlot:
+def _load(graph: bytes) -> MakeSlot:
     # The provider keeps its recorded graphs for each thread, so all runs go through one, and they go when it ends.
     thread = ThreadPoolExecutor(1, "ccsdk-cuda")
     make_slot = partial(BoundSlot, thread.submit(_session, graph).result(), thread, "cuda")
@@ -47,7 +49,7 @@ def _load(graph: str) -> MakeSlot:
     return make_slot
 
 
-def _session(graph: str) -> onnxruntime.InferenceSession:
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
     options = session_options(threads=1)
     settings = {"enable_cuda_graph": "1", "cudnn_conv_algo_search": "HEURISTIC"}
     session = onnxruntime.InferenceSession(graph, options, providers=[(_PROVIDER, settings)], enable_fallback=False)
@@ -70,26 +72,28 @@ class BoundSlot(Slot):
         shapes: dict[str, tuple[int, ...]],
     ) -> None:
         self._session, self._thread = session, thread
-        self.inputs: Arrays = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+        self.inputs: Arrays = {
+            name: np.zeros(shape, np.uint8 if name in PICTURES else np.float32) for name, shape in shapes.items()
+        }
         batch = next(iter(shapes.values()))[0]
-        allocate = partial(
-            onnxruntime.OrtValue.ortvalue_from_shape_and_type, element_type=np.float32, device_type=device
-        )
-        self._on_device = {name: allocate(shape) for name, shape in shapes.items()}
-        self._output = allocate((batch, *session.get_outputs()[0].shape[1:]))
+        allocate = partial(onnxruntime.OrtValue.ortvalue_from_shape_and_type, device_type=device)
+        self._on_device = {name: allocate(array.shape, array.dtype.type) for name, array in self.inputs.items()}
+        self._outputs = {each.name: allocate((batch, *each.shape[1:]), np.float32) for each in session.get_outputs()}
+        self.ranks = RANKING in self._outputs
         self._binding = session.io_binding()
         for name, value in self._on_device.items():
             self._binding.bind_ortvalue_input(name, value)
-        self._binding.bind_ortvalue_output(OUTPUT, self._output)
+        for name, value in self._outputs.items():
+            self._binding.bind_ortvalue_output(name, value)
         self._options = onnxruntime.RunOptions()
         self._options.add_run_config_entry("gpu_graph_id", str(batch))
 
-    def launch(self) -> np.ndarray:
-        return self._thread.submit(self._run).result()
+    def launch(self, output: str) -> np.ndarray:
+        return self._thread.submit(self._run, output).result()
 
-    def _run(self) -> np.ndarray:
+    def _run(self, output: str) -> np.ndarray:
         for name, value in self._on_device.items():
             value.update_inplace(self.inputs[name])
         self._binding.synchronize_inputs()
         self._session.run_with_iobinding(self._binding, self._options)
-        return self._output.numpy()
+        return self._outputs[output].numpy()

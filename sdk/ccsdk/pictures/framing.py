@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 FRAME, GLYPH = 128, 108
+BYTE_SCALE = np.float32(1 / 255)
 
 
 class Box(NamedTuple):
@@ -45,9 +46,14 @@ def fit(ink: np.ndarray, box: Box | None = None) -> np.ndarray:
     return frame
 
 
-def network_input(frames: Sequence[np.ndarray], side: int) -> np.ndarray:
-    """Frames as an N x 1 x side x side batch from 0 to 1, scaled without antialiasing as in training."""
-    batch = np.empty((len(frames), 1, side, side), np.float32)
-    for row, frame in zip(batch, frames, strict=True):
-        np.multiply(cv2.resize(frame, (side, side)), np.float32(1 / 255), out=row[0])
+def network_bytes(frames: Sequence[np.ndarray], side: int) -> np.ndarray:
+    """Frames as an N x 1 x side x side batch, scaled without antialiasing as in training."""
+    batch = np.empty((len(frames), 1, side, side), np.uint8)
+    for index, frame in enumerate(frames):
+        batch[index, 0] = cv2.resize(frame, (side, side))
     return batch
+
+
+def network_input(frames: Sequence[np.ndarray], side: int) -> np.ndarray:
+    """The same, from 0 to 1."""
+    return network_bytes(frames, side) * BYTE_SCALE

@@ -8,9 +8,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Network
+from ccsdk.backends.ranking import MOST_RANKED, RANKING, Ranker
 from ccsdk.errors import PictureError
 from ccsdk.models.folder import RecognizerModel
-from ccsdk.pictures import LoadedPicture, Picture, View, load, network_input, views
+from ccsdk.pictures import LoadedPicture, Picture, View, load, network_bytes, network_input, views
 from ccsdk.pictures.large import LARGE, within_memory
 from ccsdk.pictures.views import SECOND_GUESS
 from ccsdk.support.forms.conversion import Form, spelt_alone
@@ -53,18 +54,18 @@ class PictureTask(NamedTuple):
 
 
 class Scores(NamedTuple):
-    forms: np.ndarray
-    groups: np.ndarray
+    ranking: list[list[float]]
+    """The likeliest groups of forms: each one's number, its calibrated probability, and that of each of its forms."""
     confidence: float
+    """The first's probability."""
 
 
 class Recognizer:
     def __init__(self, model: RecognizerModel, network: Network) -> None:
-        self.model, self._network = model, network
-        self._groups = list(model.members)
+        self.model, self._network, self._ranker = model, network, Ranker(model)
+        self._groups = self._ranker.groups
         number = {group: index for index, group in enumerate(self._groups)}
-        self._group_of = np.array([number[group] for group in model.groups])
-        self._group_of_form = dict(zip(model.classes, self._group_of.tolist(), strict=True))
+        self._group_of = {form: number[group] for form, group in zip(model.classes, model.groups, strict=True)}
 
     def read(self, batch: Sequence[PictureTask]) -> list[Recognition | PictureError]:
         """An answer for each task. A bad picture's is its error, and spoils no other."""
@@ -81,64 +82,83 @@ class Recognizer:
                 first[index], remaining[index] = next(ways), ways
             except PictureError as error:
                 answers[index] = error
-        for index, scores in zip(first, self.score(list(first.values())), strict=True):
+        count = max((batch[index].options.top_k for index in first), default=1)
+        for index, scores in zip(first, self.score(list(first.values()), count), strict=True):
             try:
-                best = self._best_view(scores, remaining.pop(index))
-                answers[index] = self.answer(best, batch[index].options)
+                answers[index] = self._settled(scores, remaining.pop(index), batch[index].options)
             except PictureError as error:
                 answers[index] = error
         return [answers[index] for index in range(len(batch))]
 
-    def score(self, seen: Sequence[View]) -> list[Scores]:
-        """The calibrated probability of each form, and of each group of forms."""
-        if not seen:
-            return []
-        logits = self._network.run({"image": network_input([view.frame for view in seen], self.model.side)})[OUTPUT]
-        forms = np.exp((logits - logits.max(1, keepdims=True)) / self.model.temperature)
-        forms *= np.array([[view.clarity] for view in seen], np.float32) / forms.sum(1, keepdims=True)
-        groups = [np.bincount(self._group_of, row) for row in forms]
-        return [Scores(row, summed, summed.max()) for row, summed in zip(forms, groups, strict=True)]
+    def score(self, seen: Sequence[View], count: int = 1) -> list[Scores]:
+        """For each view, its `count` likeliest groups."""
+        rankings = self._rankings([view.frame for view in seen], count)
+        if any(view.clarity < 1 for view in seen):
+            rankings = rankings.copy()
+            rankings[..., 1:] *= np.array([view.clarity for view in seen], np.float32)[:, None, None]
+        return [Scores(ranking, ranking[0][1]) for ranking in rankings.tolist()]
 
     def knows(self, char: str) -> bool:
-        return char in self._group_of_form
+        return char in self._group_of
 
     def chances(self, chars: Sequence[str], frames: Sequence[np.ndarray]) -> list[tuple[float, float]]:
-        """For each frame, the probability of its character in any form, and that of the likeliest character."""
-        scores = self.score([View(frame, 1, 1) for frame in frames])
-        return [(its.groups[self._group_of_form[c]], its.confidence) for c, its in zip(chars, scores, strict=True)]
+        """For each frame, the probability of its character in any form, and that of the likeliest character.
+
+        A character that is not among the 64 likeliest has none.
+        """
+        rankings = self._rankings(frames, MOST_RANKED)
+        own = rankings[..., 0] == np.array([self._group_of[char] for char in chars])[:, None]
+        return list(zip((rankings[..., 1] * own).sum(1).tolist(), rankings[:, 0, 1].tolist(), strict=True))
+
+    def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
+        candidates, classes, members = [], self.model.classes, self.model.members
+        for number, chance, *forms in scores.ranking[: options.top_k]:
+            outputs = members[group := self._groups[int(number)]]
+            likeliest = outputs[forms.index(max(forms[: len(outputs)]))]
+            candidates.append(Candidate(spelt_alone(classes[likeliest], group, options.form), min(1.0, chance)))
+        return Recognition(candidates[0].char, candidates[0].confidence, candidates)
+
+    def ranked(self, scores: Scores, top_k: int) -> list[tuple[str, float, dict[str, float]]]:
+        """The likeliest groups, each with its probability and that of each written form in it.
+
+        A group can join 發 and 髮, which only the picture parts.
+        """
+        ranked = []
+        for number, chance, *forms in scores.ranking[:top_k]:
+            outputs = self.model.members[group := self._groups[int(number)]]
+            by_chance = sorted(zip(forms, outputs, strict=False))  # Where a character repeats, its likeliest stays.
+            ranked.append((group, min(1.0, chance), {self.model.classes[output]: own for own, output in by_chance}))
+        return ranked
+
+    def _rankings(self, frames: Sequence[np.ndarray], count: int) -> np.ndarray:
+        if not frames:
+            return np.zeros((0, 1, 2), np.float32)
+        # Floats always get the logits, from which any number of groups can be ranked.
+        image = (network_bytes if count <= MOST_RANKED else network_input)(frames, self.model.side)
+        outputs = self._network.run({"image": image})
+        return outputs[RANKING][:, :count] if RANKING in outputs else self._ranker.rank(outputs[OUTPUT], count)
 
     def _read_alone(self, picture: LoadedPicture, task: PictureTask) -> Recognition:
         ways = views(picture)
-        return self.answer(self._best_view(self.score([next(ways)])[0], ways), task.options)
+        return self._settled(self.score([next(ways)], task.options.top_k)[0], ways, task.options)
 
-    def _best_view(self, best: Scores, others: Iterator[View]) -> Scores:
+    def _settled(self, best: Scores, others: Iterator[View], options: ReadingOptions) -> Recognition:
         worth = best.confidence
         # No other view could beat a confident reading, so most pictures never have one made.
         while worth < SECOND_GUESS and (view := next(others, None)):
-            (scores,) = self.score([view])
+            (scores,) = self.score([view], options.top_k)
             if view.weight * scores.confidence > worth:
                 best, worth = scores, view.weight * scores.confidence
-        return best
+        return self.answer(best, options)
 
-    def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
-        candidates = [
-            Candidate(spelt_alone(self.model.likeliest_form(group, scores.forms), group, options.form), chance)
-            for chance, group in self.ranked(scores, options.top_k)
-        ]
-        return Recognition(candidates[0].char, candidates[0].confidence, candidates)
 
-    def ranked(self, scores: Scores, top_k: int) -> list[tuple[float, str]]:
-        """The likeliest groups, each with its probability."""
-        # Most groups are far behind, and leaving them out is much quicker than ranking them.
-        top = np.flatnonzero(scores.groups > 1e-4 * scores.confidence)
-        if len(top) < top_k:
-            top = np.arange(len(self._groups))
-        if len(top) > top_k:
-            top = top[scores.groups[top].argpartition(-top_k)[-top_k:]]
-        ranked = sorted(zip(scores.groups[top].tolist(), top.tolist(), strict=True), reverse=True)
-        return [(min(1.0, chance), self._groups[group]) for chance, group in ranked]
-
-    def forms(self, scores: Scores, group: str) -> dict[str, float]:
-        """The probability of each written form in a group. One can join 發 and 髮, which only the picture parts."""
-        outputs = sorted(self.model.members[group], key=scores.forms.__getitem__)
-        return {self.model.classes[output]: float(scores.forms[output]) for output in outputs}
+def pooled(readings: Sequence[Scores]) -> Scores:
+    """The mean of several readings of one character, in which the surer count for more."""
+    rows = np.array([scores.ranking for scores in readings])
+    weights = np.array([scores.confidence for scores in readings])
+    groups, places = np.unique(rows[..., 0].ravel(), return_inverse=True)
+    ranking = np.zeros((len(groups), rows.shape[2]))
+    np.add.at(ranking, places, (rows * (weights / weights.sum())[:, None, None]).reshape(len(places), -1))
+    ranking[:, 0] = groups
+    ranking = ranking[np.argsort(-ranking[:, 1], kind="stable")[: rows.shape[1]]]
+    return Scores(ranking.tolist(), float(ranking[0, 1]))

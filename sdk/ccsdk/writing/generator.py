@@ -9,7 +9,7 @@ from ccsdk.errors import ModelError
 from ccsdk.glyph import inking, source_font
 from ccsdk.glyph.shapes import PRINTED_WEIGHT, Shape, printed
 from ccsdk.models.folder import GeneratorModel
-from ccsdk.pictures.framing import network_input
+from ccsdk.pictures.framing import network_bytes, network_input
 from ccsdk.writing.sources import GlyphSource, GlyphTask, LoadedStyle
 from ccsdk.writing.variation import Variation, jitter
 
@@ -21,9 +21,10 @@ def generator_inputs(
     frames: Sequence[np.ndarray],
     styles: Sequence[np.ndarray],
     variations: Sequence[Sequence[int] | None],
+    as_bytes: bool = False,
 ) -> dict[str, np.ndarray]:
     return {
-        "source": network_input(frames, model.side),
+        "source": (network_bytes if as_bytes else network_input)(frames, model.side),
         "style": np.array(styles),
         "jitter": np.array([jitter(variation, model.knots) for variation in variations]),
     }
@@ -76,4 +77,4 @@ class GlyphGenerator(GlyphSource):
     def logits(
         self, frames: Sequence[np.ndarray], styles: Sequence[np.ndarray], variations: Sequence[Sequence[int] | None]
     ) -> np.ndarray:
-        return self._network().run(generator_inputs(self.model, frames, styles, variations))[OUTPUT][:, 0]
+        return self._network().run(generator_inputs(self.model, frames, styles, variations, True))[OUTPUT][:, 0]

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from ccsdk.backends import OUTPUT, Arrays, Network, open_backend
+from ccsdk.backends import OUTPUT, Arrays, Network, as_floats, open_backend
 from ccsdk.models.folder import Model
 from ccsdk.support.machine import usable_cores
 from ccsdk_training.checkpoint import load_network
@@ -29,7 +29,7 @@ class TorchNetwork:
         self.module = load_network(model).to("cuda" if torch.cuda.is_available() else "cpu")
 
     def run(self, inputs: Arrays) -> Arrays:
-        return {OUTPUT: run_torch(self.module, inputs)}
+        return {OUTPUT: run_torch(self.module, as_floats(inputs))}
 
 
 def open_network(model: Model, int8: bool) -> Network:

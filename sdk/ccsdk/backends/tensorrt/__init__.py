@@ -53,6 +53,8 @@ class TensorRtBackend(Backend):
             return self.library.deserialize(read_cached(cached))
         except (OSError, BackendError):
             _log.warning("Building a TensorRT engine for the %s. This happens once, and can take minutes.", model.kind)
-        plan = self.library.build(model, self.target)
+        from ccsdk.backends.graphs.wrapping import wrapped_graph
+
+        plan = self.library.build(model, self.target, wrapped_graph(model))
         keep_in_cache(cached, plan)
         return self.library.deserialize(plan)

@@ -4,13 +4,17 @@ import hashlib
 import platform
 from pathlib import Path
 
-from ccsdk.models.folder import Model
+from ccsdk.backends.ranking import MOST_RANKED
+from ccsdk.models.folder import Model, RecognizerModel
 from ccsdk.support.cache import cache_folder
 
 
 def path_for(model: Model, engine_role: str) -> Path:
     """Differs for each model, and, through the role, for all else that an engine depends on."""
     sources = "".join(model.files[role].sha256 for role in ("weights", "fp16") if role in model.files)
+    sources += "from bytes"
+    if isinstance(model, RecognizerModel):  # Its engine ranks.
+        sources += f"{MOST_RANKED} {model.temperature} {model.groups}"
     return cache_folder() / f"{model.kind}-{hashlib.sha256(sources.encode()).hexdigest()[:24]}.{engine_role}"
 
 

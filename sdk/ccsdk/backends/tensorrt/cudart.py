@@ -36,13 +36,13 @@ class DeviceMemory:
 
 
 class Tensor:
-    """An FP32 array in pinned host memory, and its twin on the device."""
+    """An array in pinned host memory, and its twin on the device."""
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        count = math.prod(shape)
-        self._pinned = int(_checked(runtime.cudaMallocHost(4 * count)))
+    def __init__(self, shape: tuple[int, ...], dtype: type[np.generic] = np.float32) -> None:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        self._pinned = int(_checked(runtime.cudaMallocHost(size)))
         weakref.finalize(self, runtime.cudaFreeHost, self._pinned)
-        self.host = np.ctypeslib.as_array((ctypes.c_float * count).from_address(self._pinned)).reshape(shape)
+        self.host = np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(self._pinned)).view(dtype).reshape(shape)
         self.host.fill(0)
         self.device = DeviceMemory(self.host.nbytes)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Arrays
 from ccsdk.backends.fixed_batches import Slot
+from ccsdk.backends.ranking import RANKING
 from ccsdk.backends.tensorrt import cudart
 from ccsdk.backends.tensorrt.library import TensorRt
 from ccsdk.support.cache import keep_in_cache, read_cached
@@ -39,6 +40,10 @@ class LoadedEngine:
 
     def __init__(self, library: TensorRt, engine: Any, kernel_file: Path) -> None:
         self.library, self._engine, self._kernel_file = library, engine, kernel_file
+        # A model folder's own engine is of the stored graph: it takes floats, and gives only logits.
+        names = [engine.get_tensor_name(index) for index in range(engine.num_io_tensors)]
+        self.outputs = [name for name in names if name in (OUTPUT, RANKING)]
+        self.dtypes = {name: library.api.nptype(engine.get_tensor_dtype(name)) for name in names}
         self.stream = cudart.Stream()
         self.scratch = Scratch.of_at_least(engine.device_memory_size_v2)
         self._user_managed = library.api.ExecutionContextAllocationStrategy.USER_MANAGED
@@ -78,10 +83,11 @@ class EngineSlot(Slot):
         for name, shape in shapes.items():
             if not self._context.set_input_shape(name, shape):
                 raise engine.library.failure(f"take {name} of shape {shape}")
-        self._inputs = {name: cudart.Tensor(shape) for name, shape in shapes.items()}
-        self._output = cudart.Tensor(tuple(self._context.get_tensor_shape(OUTPUT)))
+        self._inputs = {name: cudart.Tensor(shape, engine.dtypes[name]) for name, shape in shapes.items()}
+        self._outputs = {name: cudart.Tensor(tuple(self._context.get_tensor_shape(name))) for name in engine.outputs}
+        self.ranks = RANKING in self._outputs
         self.inputs: Arrays = {name: tensor.host for name, tensor in self._inputs.items()}
-        for name, tensor in {**self._inputs, OUTPUT: self._output}.items():
+        for name, tensor in (self._inputs | self._outputs).items():
             if not self._context.set_tensor_address(name, tensor.device.address):
                 raise engine.library.failure(f"bind {name}")
 
@@ -99,14 +105,14 @@ class EngineSlot(Slot):
     def is_stale(self) -> bool:
         return self._scratch_size != self._engine.scratch.size
 
-    def launch(self) -> np.ndarray:
+    def launch(self, output: str) -> np.ndarray:
         (self._replay or self._enqueue)()
+        self._outputs[output].download(self._stream)
         self._stream.wait()
-        return self._output.host
+        return self._outputs[output].host
 
     def _enqueue(self) -> None:
         for tensor in self._inputs.values():
             tensor.upload(self._stream)
         if not self._context.execute_async_v3(int(self._stream.handle)):
             raise self._engine.library.failure("run the engine")
-        self._output.download(self._stream)

@@ -57,14 +57,17 @@ class TensorRt:
         """The architectures that TensorRT-RTX can build for without the card."""
         return [name.lower() for name in self.api.ComputeCapability.__members__ if name.startswith("SM")]
 
-    def build(self, model: Model, target: str) -> bytes:
-        """An engine from the model's FP16 graph, for batches from 1 to 256. Plain TensorRT targets the GPU at hand."""
+    def build(self, model: Model, target: str, graph: bytes | None = None) -> bytes:
+        """An engine for batches from 1 to 256, from `graph` or else the model's FP16 one.
+
+        Plain TensorRT targets the GPU at hand.
+        """
         model.path("weights")  # The graph may take its weights from there.
         builder = self.api.Builder(self._logger)
         # Precision comes from the graph: TensorRT 11 has no FP16 flag, and the warp's grid has to stay in FP32.
         network = builder.create_network(1 << int(self.api.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
         parser = self.api.OnnxParser(network, self._logger)
-        if not parser.parse_from_file(str(model.path("fp16"))):
+        if not (parser.parse(graph) if graph else parser.parse_from_file(str(model.path("fp16")))):
             reasons = "; ".join(parser.get_error(index).desc() for index in range(parser.num_errors))
             raise BackendError(f"TensorRT could not parse the {model.kind}: {reasons}")
 

@@ -1,15 +1,16 @@
 """Reads what is in a box on the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ccsdk.backends.ranking import MOST_RANKED
 from ccsdk.pictures import View
 from ccsdk.reading.page.cutting import OTHERS, cut, redness
 from ccsdk.reading.page.detection import Pyramid
 from ccsdk.reading.page.options import PageOptions
-from ccsdk.reading.recognizer import Recognizer, Scores
+from ccsdk.reading.recognizer import Recognizer, Scores, pooled
 
 Proposal = tuple[np.ndarray, float, bool]
 """A box, the detector's score for it, and whether its ink is light."""
@@ -38,26 +39,22 @@ class BoxReading(NamedTuple):
 def read_boxes(
     pyramid: Pyramid, reader: Recognizer, options: PageOptions, batch: Sequence[Proposal]
 ) -> list[BoxReading | None]:
-    frames = [cut(pyramid, box, light_ink) for box, _, light_ink in batch]
-    scored = iter(reader.score([View(frame, 1, 1) for frame in frames if frame is not None]))
-    reads: list[BoxReading | None] = []
-    for (box, score, light_ink), frame in zip(batch, frames, strict=True):
-        if frame is None:
-            reads.append(None)
-            continue
-        scores, count = next(scored), max(options.top_k, _FEWEST_CANDIDATES)
-        if scores.confidence < _NO_NEED_TO_CUT_AGAIN:
-            again = (cut(pyramid, box, light_ink, settings) for settings in OTHERS)
-            count = max(count, _FEWEST_IF_UNSURE)
-            scores = _pooled([scores, *reader.score([View(other, 1, 1) for other in again if other is not None])])
-        ranked = reader.ranked(scores, count)
-        chances, groups = [chance for chance, _ in ranked], [group for _, group in ranked]
-        forms = [reader.forms(scores, group) for group in groups]
-        reads.append(BoxReading(box, score, groups, chances, forms, redness(pyramid, box), light_ink))
+    def scored(cuts: Sequence[tuple[int, np.ndarray | None]]) -> Iterator[tuple[int, Scores]]:
+        views = [(index, View(frame, 1, 1)) for index, frame in cuts if frame is not None]
+        scores = reader.score([view for _, view in views], max(options.top_k, MOST_RANKED))
+        return zip((index for index, _ in views), scores, strict=True)
+
+    first = scored([(index, cut(pyramid, box, light_ink)) for index, (box, _, light_ink) in enumerate(batch)])
+    readings = {index: [scores] for index, scores in first}
+    unsure = [index for index, (scores,) in readings.items() if scores.confidence < _NO_NEED_TO_CUT_AGAIN]
+    again = [(index, cut(pyramid, batch[index][0], batch[index][2], other)) for index in unsure for other in OTHERS]
+    for index, scores in scored(again):
+        readings[index].append(scores)
+
+    reads: list[BoxReading | None] = [None] * len(batch)
+    for index, its in readings.items():
+        box, score, light_ink = batch[index]
+        scores, fewest = (pooled(its), _FEWEST_IF_UNSURE) if index in unsure else (its[0], _FEWEST_CANDIDATES)
+        groups, chances, forms = zip(*reader.ranked(scores, max(options.top_k, fewest)), strict=True)
+        reads[index] = BoxReading(box, score, [*groups], [*chances], [*forms], redness(pyramid, box), light_ink)
     return reads
-
-
-def _pooled(cuts: list[Scores]) -> Scores:
-    weights = [scores.confidence for scores in cuts]
-    forms, groups = (np.average([scores[part] for scores in cuts], 0, weights) for part in (0, 1))
-    return Scores(forms, groups, groups.max())

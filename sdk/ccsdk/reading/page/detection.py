@@ -13,6 +13,7 @@ import numpy as np
 
 from ccsdk.backends.contract import OUTPUT, Network
 from ccsdk.models.folder import DetectorModel
+from ccsdk.pictures.framing import BYTE_SCALE
 
 Spread = Callable[[Callable[[Sequence[Any]], list[Any]], Iterable[Any]], Iterator[Any]]
 """Does work on items in batches, on as many threads as there are, and gives the results in order."""
@@ -58,9 +59,14 @@ class Detections(NamedTuple):
         return Detections(*(values[chosen] for values in self))
 
 
+def tile_bytes(tiles: Sequence[np.ndarray]) -> np.ndarray:
+    """RGB or grey pictures as an N x 3 x side x side batch."""
+    return np.array([cv2.split(tile) if tile.ndim == 3 else (tile,) * 3 for tile in tiles])
+
+
 def tile_input(tiles: Sequence[np.ndarray]) -> np.ndarray:
-    """RGB bytes as an N x 3 x side x side batch from 0 to 1."""
-    return np.array([cv2.split(tile) for tile in tiles], np.float32) * np.float32(1 / 255)
+    """The same, from 0 to 1."""
+    return tile_bytes(tiles) * BYTE_SCALE
 
 
 class Detector:
@@ -141,7 +147,7 @@ class Detector:
         return range(-_RIM, length - _RIM, self._side - 2 * _RIM)
 
     def _in_tiles(self, pixels: np.ndarray, corners: Sequence[tuple[int, int]]) -> list[Detections]:
-        maps = self._network.run({"image": tile_input([self._tile(pixels, *corner) for corner in corners])})[OUTPUT]
+        maps = self._network.run({"image": tile_bytes([self._tile(pixels, *corner) for corner in corners])})[OUTPUT]
         return [_peaks(own, corner) for own, corner in zip(maps, corners, strict=True)]
 
     def _tile(self, pixels: np.ndarray, x: int, y: int) -> np.ndarray:
@@ -149,8 +155,7 @@ class Detector:
         top, left = max(0, -y), max(0, -x)
         bottom, right = self._side - top - part.shape[0], self._side - left - part.shape[1]
         paper = np.median(part[::4, ::4], (0, 1)).tolist()
-        tile = cv2.copyMakeBorder(part, top, bottom, left, right, cv2.BORDER_CONSTANT, value=paper)
-        return tile if tile.ndim == 3 else cv2.cvtColor(tile, cv2.COLOR_GRAY2RGB)
+        return cv2.copyMakeBorder(part, top, bottom, left, right, cv2.BORDER_CONSTANT, value=paper)
 
 
 class Pyramid:
