@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from PIL import Image
+from PIL import ExifTags, Image
 
 import ccsdk
 from ccsdk.pictures import fit, prepare
 from ccsdk.pictures.framing import ink_box
+from ccsdk.pictures.plain_files import plain_file
 from ccsdk.support.limits import MAX_PICTURE_BYTES
 from disguises import DISGUISES, encoded
 
@@ -61,6 +62,26 @@ def test_a_truncated_file_is_named(files, tmp_path, kind, share):
     path.write_bytes(files[kind][: max(16, int(len(files[kind]) * share))])
     with pytest.raises(ccsdk.PictureError, match=r"cut\.img': truncated"):
         prepare(path)
+
+
+@settings(max_examples=150)
+@given(
+    arrays.arrays(np.uint8, st.tuples(st.integers(1, 40), st.integers(1, 40), st.just(4))),
+    st.sampled_from([("PNG", "L"), ("PNG", "RGB"), ("PNG", "RGBA"), ("JPEG", "L"), ("JPEG", "RGB")]),
+    st.sampled_from([{}, {"dpi": (300, 300)}, {"progressive": True}]),
+)
+def test_a_plain_file_decodes_as_pillow_opens_it(pixels, form, options):
+    Image.fromarray(pixels).convert(form[1]).save(file := io.BytesIO(), form[0], **options)
+    decoded, opened = plain_file(file.getvalue()).decoded(), Image.open(file)
+    assert (decoded.mode, decoded.size, decoded.tobytes()) == (opened.mode, opened.size, opened.tobytes())
+
+
+def test_a_file_that_says_more_than_its_pixels_is_not_plain():
+    exif, image = Image.Exif(), Image.new("L", (9, 9))
+    exif[ExifTags.Base.Orientation] = 6
+    for kind, options in (("PNG", {"exif": exif}), ("JPEG", {"exif": exif}), ("PNG", {"transparency": 0})):
+        image.save(file := io.BytesIO(), kind, **options)
+        assert plain_file(file.getvalue()) is None
 
 
 @pytest.mark.parametrize("side", [9_000, 10_000, 60_000])

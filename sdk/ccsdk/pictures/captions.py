@@ -1,5 +1,8 @@
 """Finds a line of small print along a picture's edge, such as dictionaries' sites add."""
 
+import re
+from functools import cache, lru_cache
+
 import cv2
 import numpy as np
 
@@ -9,6 +12,7 @@ _CONTRAST = 45  # Grey levels.
 _DEEPEST, _TALLEST = 0.3, 0.16  # Of the picture.
 _FEWEST_STROKES = 7  # Across the line. The dots under 絲 are six.
 _SMALLEST_PICTURE = 40
+_ROWS = re.compile(b"0*(1+)(?:0*(2)|0)")  # 0 for a clear row, 1 for one with writing, 2 where the ground is another.
 
 
 def without_caption(pixels: np.ndarray) -> Region | None:
@@ -16,23 +20,34 @@ def without_caption(pixels: np.ndarray) -> Region | None:
     grey = pixels if pixels.ndim == 2 else cv2.extractChannel(pixels, 1)
     if min(grey.shape) < _SMALLEST_PICTURE:
         return None
-    left, top, right, bottom = (_depth(view) for view in (grey.T, grey, grey.T[::-1], grey[::-1]))
+    (top, bottom), (left, right) = ((_depth(view, 1), _depth(view, -1)) for view in (grey, cv2.transpose(grey)))
     return (left, top, 1 - right, 1 - bottom) if left or top or right or bottom else None
 
 
-def _depth(grey: np.ndarray) -> float:
-    """Of a caption along the top, with the clear rows after it, as a share of the height; or 0."""
-    rows, edge = grey[1 : int(_DEEPEST * len(grey)), 2:-2], grey[1, 2:-2]
-    if (highest := int(edge.max())) - (lowest := int(edge.min())) > _CONTRAST:
+def _depth(grey: np.ndarray, step: int) -> float:
+    """Of a caption along the top, or for -1 the bottom, with the clear rows after it; as a share of the height, or 0."""
+    (height, width), deepest = grey.shape, int(_DEEPEST * len(grey))
+    rows = grey[1:deepest, 2:-2] if step > 0 else grey[-deepest:-1, 2:-2]
+    lowest, highest, _, _ = cv2.minMaxLoc(rows[0 if step > 0 else -1])
+    if highest - lowest > _CONTRAST:
         return 0
-    marked = np.abs(rows - np.int16((highest + lowest) // 2)) > _CONTRAST
-    # 0 for a clear row, 1 for one with writing, and 2 where the ground itself is another.
-    kinds = "".join("0" if not share else "1" if share < 0.85 else "2" for share in marked.mean(1).tolist())
-    start = len(kinds) - len(kinds.lstrip("0"))
-    stop = len(kinds) - len(kinds[start:].lstrip("1"))
-    if stop == start or stop == len(kinds) or stop - start > _TALLEST * len(grey):
+    marked = cv2.LUT(rows, _unlike(int(highest + lowest) // 2))
+    kinds = _kinds(width - 4).take(cv2.reduce(marked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)).tobytes()[::step]
+    if not (line := _ROWS.match(kinds)) or len(line[1]) > _TALLEST * height:
         return 0
-    if (marked[start:stop, 1:] > marked[start:stop, :-1]).sum(1).max() < _FEWEST_STROKES:
+    writing = marked[::step][line.start(1) : line.end(1)]
+    if (writing[:, 1:] > writing[:, :-1]).sum(1).max() < _FEWEST_STROKES:
         return 0
-    rest = kinds[stop:].lstrip("0")
-    return (len(kinds) - len(rest) + 3 if rest[:1] == "2" else stop + 2) / len(grey)
+    return (line.start(2) + 3 if line[2] else line.end(1) + 2) / height
+
+
+@cache
+def _unlike(ground: int) -> np.ndarray:
+    """1 for each grey level that stands out from the ground."""
+    return (np.abs(np.arange(256) - ground) > _CONTRAST).view(np.uint8)
+
+
+@lru_cache(16)
+def _kinds(width: int) -> np.ndarray:
+    """A row's kind, by how many of its pixels stand out."""
+    return (ord("0") + np.digitize(np.arange(width + 1) / width, [0.5 / width, 0.85])).astype(np.uint8)

@@ -24,6 +24,11 @@ class Box(NamedTuple):
         return pixels[self.y : self.y + self.height, self.x : self.x + self.width]
 
 
+def solid(ink: np.ndarray) -> np.ndarray:
+    """A mask of what is more ink than paper."""
+    return cv2.threshold(ink, 127, 255, cv2.THRESH_BINARY)[1]
+
+
 def ink_box(ink: np.ndarray) -> Box:
     """The box round all that is more ink than paper. It is empty if there is none."""
     return Box(*cv2.boundingRect((ink > 127).view(np.uint8)))
@@ -31,7 +36,8 @@ def ink_box(ink: np.ndarray) -> Box:
 
 def place_in_frame(box: Box) -> Box:
     """Where `fit` puts a glyph of this shape."""
-    width, height = (max(1, round(side * GLYPH / box.extent)) for side in box[2:])
+    extent = box.extent
+    width, height = max(1, round(box.width * GLYPH / extent)), max(1, round(box.height * GLYPH / extent))
     return Box((FRAME - width) // 2, (FRAME - height) // 2, width, height)
 
 
@@ -50,7 +56,7 @@ def network_bytes(frames: Sequence[np.ndarray], side: int) -> np.ndarray:
     """Frames as an N x 1 x side x side batch, scaled without antialiasing as in training."""
     batch = np.empty((len(frames), 1, side, side), np.uint8)
     for index, frame in enumerate(frames):
-        batch[index, 0] = cv2.resize(frame, (side, side))
+        cv2.resize(frame, (side, side), batch[index, 0])
     return batch
 
 

@@ -1,14 +1,19 @@
 """Tells ink from paper, whatever their colours and however the light falls."""
 
+from bisect import bisect_left
 from enum import Enum, auto
-from functools import cached_property, reduce
+from functools import reduce
 
 import cv2
 import numpy as np
 
+from ccsdk.pictures.framing import solid
+
 _MIN_CONTRAST = 10  # Grey levels. Less is a blank page.
+_AT_MOST = cv2.THRESH_BINARY_INV
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _LEVELS = np.arange(256, dtype=np.float32)
+_HALF_TONES = ((_LEVELS >= 40) & (_LEVELS <= 215)).view(np.uint8)
 
 
 class Paper(Enum):
@@ -34,17 +39,9 @@ class Scene:
         self._bright: np.ndarray = cv2.threshold(self.grey, 0, 255, cv2.THRESH_OTSU)[1]
         self._bright_rim = rim_share(self._bright)
         self._bright_area = cv2.countNonZero(self._bright) / self._bright.size
-
-    @cached_property
-    def two_tone(self) -> bool:
+        self.two_tone = _is_two_tone(self.grey)
         """Whether all is one of two tones, but for the edges between them."""
-        low, high, *_ = cv2.minMaxLoc(self.grey)
-        near = (high - low) / 10
-        between = cv2.inRange(self.grey, np.array(low + near), np.array(high - near))
-        # An edge is a line; a shadow or a grain is an area, which erosion leaves.
-        return cv2.countNonZero(cv2.erode(between, _NEIGHBOURS)) < 0.002 * between.size
 
-    @cached_property
     def light_ink(self) -> bool:
         """Whether the writing is more likely lighter than its paper."""
         if self.two_tone or self._clear_margin:
@@ -87,16 +84,26 @@ class Scene:
 
 def clarity(ink: np.ndarray) -> float:
     """From 0.1 to 1: how far half-tones keep to the edges of strokes, as they do in writing and not in a photograph."""
-    half_tones = cv2.inRange(ink, np.array(40), np.array(215))
-    adrift = cv2.countNonZero(half_tones & (cv2.dilate(ink, _NEIGHBOURS) < 215).view(np.uint8))
+    half_tones = cv2.LUT(ink, _HALF_TONES)
+    adrift = cv2.countNonZero(cv2.min(half_tones, cv2.threshold(cv2.dilate(ink, _NEIGHBOURS), 214, 1, _AT_MOST)[1]))
     haze = adrift + 2 * cv2.countNonZero(cv2.erode(half_tones, _NEIGHBOURS))
-    return min(1.0, max(0.1, 1.8 - haze / max(1, int(np.count_nonzero(ink > 127)))))
+    return min(1.0, max(0.1, 1.8 - haze / max(1, cv2.countNonZero(solid(ink)))))
 
 
 def rim_share(mask: np.ndarray) -> float:
     """How much of the outer two pixels is set, from 0 to 1."""
     inner = mask[2:-2, 2:-2]
-    return (np.count_nonzero(mask) - np.count_nonzero(inner)) / (mask.size - inner.size)
+    return (cv2.countNonZero(mask) - (inner.size and cv2.countNonZero(inner))) / (mask.size - inner.size)
+
+
+def _is_two_tone(grey: np.ndarray) -> bool:
+    low, high, _, _ = cv2.minMaxLoc(grey)
+    near = (high - low) / 10
+    # Two thresholds take a third of the time of inRange.
+    above = cv2.threshold(grey, round(low + near) - 1, 1, cv2.THRESH_BINARY)[1]
+    between = cv2.min(above, cv2.threshold(grey, round(high - near), 1, _AT_MOST)[1])
+    # An edge is a line; a shadow or a grain is an area, which erosion leaves.
+    return cv2.countNonZero(cv2.erode(between, _NEIGHBOURS)) < 0.002 * between.size
 
 
 def _square(side: float) -> np.ndarray:
@@ -110,14 +117,16 @@ def _histogram(grey: np.ndarray) -> np.ndarray:
 def _below_paper(dark: np.ndarray, light: bool, widest: float, paper: Paper) -> np.ndarray:
     """How much darker than the local paper each pixel is, as it would be under even light."""
     pad = int(widest) if paper is Paper.SURROUNDED else 0
-    padded = cv2.copyMakeBorder(dark, pad, pad, pad, pad, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(dark, pad, pad, pad, pad, cv2.BORDER_REPLICATE) if pad else dark
     # Closing fills what is narrower than the kernel, yet keeps the sharp edge of a shadow where it is.
     local = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _square(widest))
     local = local[pad : pad + dark.shape[0], pad : pad + dark.shape[1]]
-    brightness = reduce(cv2.max, cv2.split(cv2.bitwise_not(local) if light else local)) + np.float32(24)
+    brightness = ~local if light else local
+    if brightness.ndim == 3:
+        brightness = reduce(cv2.max, cv2.split(brightness))
     depth = one_channel(cv2.subtract(local, dark))
-    evened = depth / brightness
-    return cv2.convertScaleAbs(evened, alpha=float(depth.max() / (evened.max() or 1)))
+    evened = depth / (brightness + np.float32(24))
+    return cv2.convertScaleAbs(evened, alpha=cv2.norm(depth, cv2.NORM_INF) / (cv2.norm(evened, cv2.NORM_INF) or 1))
 
 
 def _without_thin_shadow(depth: np.ndarray) -> np.ndarray:
@@ -146,14 +155,13 @@ def one_channel(depth: np.ndarray) -> np.ndarray:
 
 def _tones(depth: np.ndarray) -> tuple[int, int]:
     """The typical levels of paper and of ink."""
-    below = _histogram(depth).cumsum()
-    split = int(cv2.threshold(depth, 0, 255, cv2.THRESH_OTSU)[0])
-    middle, upper, peak = below.searchsorted([0.5 * below[-1], 0.75 * below[-1], below[-1]]).tolist()
+    below = _histogram(depth).cumsum().tolist()
+    split, total = int(cv2.threshold(depth, 0, 255, cv2.THRESH_OTSU)[0]), below[-1]
+    middle, upper, peak = bisect_left(below, 0.5 * total), bisect_left(below, 0.75 * total), bisect_left(below, total)
     # Where ink is scarce, Otsu's method splits the paper's grain instead.
-    if below[-1] - below[split] > 0.25 * below[-1] and upper - middle < (peak - middle) / 12:
+    if total - below[split] > 0.25 * total and upper - middle < (peak - middle) / 12:
         split = max(split, min(middle + 8 * (upper - middle + 1), (middle + peak) // 2))
-    paper, pen = below.searchsorted([below[split] / 2, (below[split] + below[-1]) / 2]).tolist()
-    return paper, pen
+    return bisect_left(below, below[split] / 2), bisect_left(below, (below[split] + total) / 2)
 
 
 def _thickest_stroke(depth: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from ccsdk.errors import CcsdkError, PictureError
 from ccsdk.pictures.paged import PdfPages, TiffPages
 from ccsdk.pictures.pixels import eight_bit, from_array, opaque
+from ccsdk.pictures.plain_files import plain_file
 from ccsdk.support.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_picture_size
 
 Picture = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | np.ndarray
@@ -50,7 +51,12 @@ class Origin(NamedTuple):
     """From 1, in a file of several."""
 
 
+_NOWHERE = Origin()
+
+
 def origin_of(picture: object) -> Origin:
+    if isinstance(picture, bytes):
+        return _NOWHERE
     if isinstance(picture, LoadedPicture):
         return picture.origin
     return Origin(os.fspath(picture) if isinstance(picture, str | os.PathLike) else None)
@@ -60,14 +66,17 @@ class LoadedPicture:
     """An upright picture, from which regions are taken at the detail that they need."""
 
     def __init__(self, name: str, content: bytes | Image.Image, origin: Origin | None = None) -> None:
-        self.name, self.origin = name, origin or Origin()
+        self.name, self.origin = name, origin or _NOWHERE
         self.content = content
         self._decoded: Image.Image | None = None
+        self._opened: Image.Image | None = None
+        self._plain = plain_file(content) if isinstance(content, bytes) else None
         with explained(name):
-            opened = _open(content) if isinstance(content, bytes) else content
-            check_picture_size(*opened.size)
-        self._opened: Image.Image | None = opened
-        self.extent, self.area = max(opened.size), opened.width * opened.height
+            if not self._plain:
+                self._opened = _open(content) if isinstance(content, bytes) else content
+            width, height = (self._plain or self._opened).size  # type: ignore[union-attr]
+            check_picture_size(width, height)
+        self.extent, self.area = max(width, height), width * height
 
     def forget_pixels(self) -> None:
         """They are decoded again if they are asked for."""
@@ -77,10 +86,10 @@ class LoadedPicture:
         """A region at about 1/`reduction` of full size, as opaque H x W or H x W x 3 bytes."""
         image = self.image(reduction)
         width, height = image.size
-        left, top = int(region[0] * width), int(region[1] * height)
-        box = left, top, max(left + 1, round(region[2] * width)), max(top + 1, round(region[3] * height))
-        remaining = max(1, round(reduction * max(image.size) / self.extent))
+        remaining = max(1, round(reduction * max(width, height) / self.extent))
         if remaining > 1 or region != WHOLE:
+            left, top = int(region[0] * width), int(region[1] * height)
+            box = left, top, max(left + 1, round(region[2] * width)), max(top + 1, round(region[3] * height))
             image = image.reduce(remaining, box)
         return opaque(np.asarray(image))
 
@@ -89,6 +98,9 @@ class LoadedPicture:
         if self._decoded and max(self._decoded.size) * reduction >= self.extent:
             return self._decoded
         with explained(self.name):
+            if self._plain:
+                self._decoded = self._plain.decoded()
+                return self._decoded
             if isinstance(self.content, bytes):
                 image, self._opened = self._opened or _open(self.content), None
                 # JPEG can skip most of its work when the result may be smaller.

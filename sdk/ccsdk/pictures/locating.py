@@ -5,26 +5,30 @@ from math import sqrt
 import cv2
 import numpy as np
 
-from ccsdk.pictures.framing import Box
+from ccsdk.pictures.framing import Box, solid
 
 _MOST_MARKS = 1000  # Any more are dust, and would only cost time.
 
 
 def locate(ink: np.ndarray) -> Box:
     """The box round the main mark and every mark that is large enough, for its distance, to belong with it."""
-    outlines = cv2.findContours((ink > 127).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    outlines = cv2.findContours(solid(ink), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     if not outlines:
         return Box(0, 0, 0, 0)
     # Size is by outline and length, not by area, so that a round blot does not outweigh thin writing.
     boxes = list(map(cv2.boundingRect, outlines))
-    sizes = [sqrt(len(line) * max(box[2:])) for line, box in zip(outlines, boxes, strict=True)]
-    marks = sorted(zip(sizes, boxes, strict=True), reverse=True)[:_MOST_MARKS]
+    if len(boxes) == 1:
+        return Box(*boxes[0])
+    marks = [(sqrt(len(line) * max(box[2], box[3])), box) for line, box in zip(outlines, boxes, strict=True)]
+    marks = sorted(marks, reverse=True)[:_MOST_MARKS]
     main, (left, top, width, height) = marks.pop(0)
     right, bottom, longest = left + width, top + height, 1.5 * max(width, height)
     while True:
         apart = []
         for mark in marks:
             size, (x, y, width, height) = mark
+            if left <= x and top <= y and x + width <= right and y + height <= bottom:
+                continue
             gap = max(x - right, left - x - width, y - bottom, top - y - height)
             # The strokes of 二 and 川 lie a whole length apart, the dots of 心 less, and dust has to be close.
             if gap <= 0 or gap <= min(1.2, 2 * size / main) * min(longest, max(right - left, bottom - top)):

@@ -16,11 +16,16 @@ def find_sheet(scene: Scene) -> np.ndarray | None:
     if cv2.countNonZero(mask) < 0.04 * mask.size:
         return None
     outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    hull = cv2.convexHull(outline)
-    area, box = cv2.contourArea(hull), Box(*cv2.boundingRect(hull))
-    if area < 0.04 * mask.size or cv2.contourArea(outline) < 0.96 * area or min(box[2:]) < max(24, box.extent / 2.5):
+    box, filled = Box(*cv2.boundingRect(outline)), cv2.contourArea(outline)
+    if min(box[2:]) < max(24, box.extent / 2.5):
         return None
-    if cv2.arcLength(outline, True) > 1.15 * cv2.arcLength(hull, True):  # Strokes cross it: a pool of light.
+    # The hull is slow to find, and most glyphs are plainly too ragged: a convex shape's outline is within its box's.
+    if (length := cv2.arcLength(outline, True)) > 1.15 * 2 * (box.width + box.height):
+        return None
+    hull = cv2.convexHull(outline)
+    if (area := cv2.contourArea(hull)) < 0.04 * mask.size or filled < 0.96 * area:
+        return None
+    if length > 1.15 * cv2.arcLength(hull, True):  # Strokes cross it: a pool of light.
         return None
     if cv2.countNonZero(mask) > 1.3 * area:  # More of the same lies round it: one cell of a grid.
         return None

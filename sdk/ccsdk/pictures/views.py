@@ -13,7 +13,7 @@ from PIL import Image
 
 from ccsdk.errors import BlankPictureError
 from ccsdk.pictures.captions import without_caption
-from ccsdk.pictures.framing import Box, fit
+from ccsdk.pictures.framing import Box, fit, solid
 from ccsdk.pictures.ink import Paper, Scene, clarity, rim_share
 from ccsdk.pictures.loading import LoadedPicture, Picture, Region, load
 from ccsdk.pictures.locating import locate
@@ -73,13 +73,14 @@ def _glyphs(picture: LoadedPicture, reduction: int, cropped: bool = False) -> It
 
 
 def _inks(scene: Scene) -> Iterator[tuple[bool, Paper, np.ndarray]]:
-    for light in (scene.light_ink, not scene.light_ink):
+    likelier = scene.light_ink()
+    for light in (likelier, not likelier):
         for paper in (Paper.EVEN if scene.two_tone else Paper.SHADED, Paper.SURROUNDED):
             ink = scene.ink(light, paper)
             if ink is None:
                 break
             yield light, paper, ink
-            if rim_share(ink > 127) < (0.12 if scene.two_tone else 0.03):
+            if rim_share(solid(ink)) < (0.12 if scene.two_tone else 0.03):
                 break
         if not scene.polarity_in_doubt:
             return
