@@ -39,7 +39,7 @@ def recorded(job, rounds, backend, network, batch):
 
 
 def milliseconds(job, items, backend, network, batch):
-    """For each item, in the best round. Another process records, so that this one meets each item for the first time."""
+    """For each item, in the best round. Another process records, so that each item is new to this one."""
     rounds, times = [items[turn::ROUNDS] for turn in range(ROUNDS)], []
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         outputs, answers = pool.submit(recorded, job, rounds, backend, network, batch).result()

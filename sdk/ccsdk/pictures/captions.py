@@ -25,7 +25,7 @@ def without_caption(pixels: np.ndarray) -> Region | None:
 
 
 def _depth(grey: np.ndarray, step: int) -> float:
-    """Of a caption along the top, or for -1 the bottom, with the clear rows after it; as a share of the height, or 0."""
+    """Of a caption along the top, or for -1 the bottom, and the clear rows after it: a share of the height, or 0."""
     (height, width), deepest = grey.shape, int(_DEEPEST * len(grey))
     rows = grey[1:deepest, 2:-2] if step > 0 else grey[-deepest:-1, 2:-2]
     lowest, highest, _, _ = cv2.minMaxLoc(rows[0 if step > 0 else -1])

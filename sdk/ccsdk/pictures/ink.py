@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from enum import Enum, auto
 from functools import reduce
+from math import ceil
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from ccsdk.pictures.framing import solid
 
 _MIN_CONTRAST = 10  # Grey levels. Less is a blank page.
 _AT_MOST = cv2.THRESH_BINARY_INV
+_MEAN = np.full((1, 3), 1 / 3)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _LEVELS = np.arange(256, dtype=np.float32)
 _HALF_TONES = ((_LEVELS >= 40) & (_LEVELS <= 215)).view(np.uint8)
@@ -52,7 +54,7 @@ class Scene:
         kernel = _square(max(self.grey.shape) / 6)
         lighter = cv2.min(cv2.subtract(self.grey, around), cv2.morphologyEx(self.grey, cv2.MORPH_TOPHAT, kernel))
         darker = cv2.min(cv2.subtract(around, self.grey), cv2.morphologyEx(self.grey, cv2.MORPH_BLACKHAT, kernel))
-        return bool(_histogram(lighter) @ _LEVELS**3 > _histogram(darker) @ _LEVELS**3)
+        return bool(histogram(lighter) @ _LEVELS**3 > histogram(darker) @ _LEVELS**3)
 
     @property
     def polarity_in_doubt(self) -> bool:
@@ -110,7 +112,7 @@ def _square(side: float) -> np.ndarray:
     return np.ones((int(side) | 1,) * 2, np.uint8)
 
 
-def _histogram(grey: np.ndarray) -> np.ndarray:
+def histogram(grey: np.ndarray) -> np.ndarray:
     return cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()
 
 
@@ -145,8 +147,8 @@ def one_channel(depth: np.ndarray) -> np.ndarray:
     if depth.ndim == 2:
         return depth
     channels = cv2.split(depth)
-    overall = cv2.transform(depth, np.full((1, 3), 1 / 3))
-    pen = cv2.mean(depth, (overall >= 0.8 * overall.max()).view(np.uint8))[:3]
+    overall = cv2.transform(depth, _MEAN)
+    pen = cv2.mean(depth, cv2.threshold(overall, ceil(0.8 * int(overall.max())) - 1, 1, cv2.THRESH_BINARY)[1])[:3]
     strongest = max(pen)
     telling = [(channel, level) for channel, level in zip(channels, pen, strict=True) if level > 0.55 * strongest]
     scaled = (cv2.convertScaleAbs(channel, alpha=strongest / level) for channel, level in telling)
@@ -155,7 +157,7 @@ def one_channel(depth: np.ndarray) -> np.ndarray:
 
 def _tones(depth: np.ndarray) -> tuple[int, int]:
     """The typical levels of paper and of ink."""
-    below = _histogram(depth).cumsum().tolist()
+    below = histogram(depth).cumsum().tolist()
     split, total = int(cv2.threshold(depth, 0, 255, cv2.THRESH_OTSU)[0]), below[-1]
     middle, upper, peak = bisect_left(below, 0.5 * total), bisect_left(below, 0.75 * total), bisect_left(below, total)
     # Where ink is scarce, Otsu's method splits the paper's grain instead.
@@ -165,7 +167,7 @@ def _tones(depth: np.ndarray) -> tuple[int, int]:
 
 
 def _thickest_stroke(depth: np.ndarray) -> float:
-    below = _histogram(depth).cumsum()
+    below = histogram(depth).cumsum()
     darkest = below.searchsorted(0.97 * below[-1] + 0.03 * below[_tones(depth)[1]])
     core = (depth >= 0.72 * darkest).view(np.uint8)
     return 2 * float(cv2.distanceTransform(core, cv2.DIST_C, 3).max())

@@ -54,8 +54,8 @@ class PictureTask(NamedTuple):
 
 
 class Scores(NamedTuple):
-    ranking: list[list[float]]
-    """The likeliest groups of forms: each one's number, its calibrated probability, and that of each of its forms."""
+    ranking: np.ndarray
+    """For each of the likeliest groups of forms: its number, its calibrated probability, and each form's own."""
     confidence: float
     """The first's probability."""
 
@@ -94,9 +94,8 @@ class Recognizer:
         """For each view, its `count` likeliest groups."""
         rankings = self._rankings([view.frame for view in seen], count)
         if any(view.clarity < 1 for view in seen):
-            rankings = rankings.copy()
             rankings[..., 1:] *= np.array([view.clarity for view in seen], np.float32)[:, None, None]
-        return [Scores(ranking, ranking[0][1]) for ranking in rankings.tolist()]
+        return list(map(Scores, rankings, rankings[:, 0, 1].tolist()))
 
     def knows(self, char: str) -> bool:
         return char in self._group_of
@@ -112,7 +111,7 @@ class Recognizer:
 
     def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
         candidates, classes, members = [], self.model.classes, self.model.members
-        for number, chance, *forms in scores.ranking[: options.top_k]:
+        for number, chance, *forms in scores.ranking[: options.top_k].tolist():
             outputs = members[group := self._groups[int(number)]]
             likeliest = outputs[forms.index(max(forms[: len(outputs)]))]
             candidates.append(Candidate(spelt_alone(classes[likeliest], group, options.form), min(1.0, chance)))
@@ -124,7 +123,7 @@ class Recognizer:
         A group can join 發 and 髮, which only the picture parts.
         """
         ranked = []
-        for number, chance, *forms in scores.ranking[:top_k]:
+        for number, chance, *forms in scores.ranking[:top_k].tolist():
             outputs = self.model.members[group := self._groups[int(number)]]
             by_chance = sorted(zip(forms, outputs, strict=False))  # Where a character repeats, its likeliest stays.
             ranked.append((group, min(1.0, chance), {self.model.classes[output]: own for own, output in by_chance}))
@@ -161,4 +160,4 @@ def pooled(readings: Sequence[Scores]) -> Scores:
     np.add.at(ranking, places, (rows * (weights / weights.sum())[:, None, None]).reshape(len(places), -1))
     ranking[:, 0] = groups
     ranking = ranking[np.argsort(-ranking[:, 1], kind="stable")[: rows.shape[1]]]
-    return Scores(ranking.tolist(), float(ranking[0, 1]))
+    return Scores(ranking, float(ranking[0, 1]))

@@ -1,6 +1,7 @@
 """Cuts a page into blocks at its wide gaps, and puts each block's boxes in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,19 +25,22 @@ class BlockLines(NamedTuple):
 
 def blocks_of(reads: Sequence[BoxReading], given: Direction | None) -> list[BlockLines]:
     boxes = np.array([read.box for read in reads])
-    size, everything = usual_size(boxes), np.arange(len(reads))
-    whole = given or ordered(reads, None)[0]
+    size = usual_size(boxes)
+    block = partial(_block, reads, given, given or ordered(reads, None)[0], size)
+    return _with_inscriptions(_blocks_among(np.arange(len(reads)), boxes, size, block), boxes, size)
 
-    def within(own: np.ndarray) -> list[BlockLines]:
-        for axis in (1, 0):
-            if len(parts := _parted(boxes, own, axis, size)) > 1:
-                inner = list(map(within, parts))
-                lengths = [(sum(map(len, block.lines)), block.direction) for blocks in inner for block in blocks]
-                from_right = not axis and max(lengths)[1] != "rows"
-                return [block for blocks in (inner[::-1] if from_right else inner) for block in blocks]
-        return [_block([reads[n] for n in own], own, given, whole, size)]
 
-    return _with_inscriptions(within(everything), boxes, size)
+def _blocks_among(
+    own: np.ndarray, boxes: np.ndarray, size: float, block: Callable[[np.ndarray], BlockLines]
+) -> list[BlockLines]:
+    """Parts from the top; or, side by side, from where the longest of them starts its reading."""
+    for axis in (1, 0):
+        if len(parts := _parted(boxes, own, axis, size)) > 1:
+            inner = [_blocks_among(part, boxes, size, block) for part in parts]
+            _, direction = max((sum(map(len, each.lines)), each.direction) for blocks in inner for each in blocks)
+            from_right = not axis and direction != "rows"
+            return [each for blocks in (inner[::-1] if from_right else inner) for each in blocks]
+    return [block(own)]
 
 
 def usual_size(boxes: np.ndarray) -> float:
@@ -64,13 +68,15 @@ def _parted(boxes: np.ndarray, own: np.ndarray, axis: int, size: float) -> list[
 
 
 def _block(
-    reads: Sequence[BoxReading], own: np.ndarray, given: Direction | None, whole: Direction, size: float
+    page: Sequence[BoxReading], given: Direction | None, whole: Direction, size: float, own: np.ndarray
 ) -> BlockLines:
     """Where two small characters share a column's width, one box stands for both until the columns are known."""
+    reads = [page[n] for n in own]
     boxes = np.array([read.box for read in reads])
     pairs = dict(_side_by_side(boxes, size)) if (given or whole) == "columns" else {}
-    heads = [n for n in range(len(reads)) if n not in pairs.values()]
-    joined = [reads[n]._replace(box=_round_both(boxes[n], boxes[pairs.get(n, n)])) for n in heads]
+    lefts = set(pairs.values())
+    heads = [n for n in range(len(reads)) if n not in lefts]
+    joined = [reads[n]._replace(box=_round_both(boxes[n], boxes[pairs[n]])) if n in pairs else reads[n] for n in heads]
     height, width = np.ptp(boxes[:, 1::2]), np.ptp(boxes[:, ::2])
     is_telling = len(reads) >= _FEWEST_TO_TELL or width > 2.5 * height or height > 2.5 * width
     direction, lines = ordered(joined, given or ("columns" if pairs else None if is_telling else whole))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from statistics import median
 
 import numpy as np
 
@@ -51,17 +52,18 @@ def _without_seals(reads: list[BoxReading]) -> list[BoxReading]:
 def _without_rivals(reads: list[BoxReading], most_overlap: float, taken: Sequence[BoxReading] = ()) -> list[BoxReading]:
     """The first of each set of boxes that claim the same ink, which is not that of one already `taken`."""
     reads = [*taken, *reads]
-    cell = 2 * np.median([max(read.box[2:] - read.box[:2]) for read in reads] or [1])
-    near: dict[tuple[int, int], list[np.ndarray]] = defaultdict(list)
+    boxes = [read.box.tolist() for read in reads]
+    cell = 2 * median([max(right - left, bottom - top) for left, top, right, bottom in boxes] or [1])
+    near: dict[tuple[int, int], list[list[float]]] = defaultdict(list)
     chosen = []
-    for number, read in enumerate(reads):
-        left, top, right, bottom = (read.box // cell).astype(int).tolist()
+    for number, (read, box) in enumerate(zip(reads, boxes, strict=True)):
+        left, top, right, bottom = (int(edge // cell) for edge in box)
         cells = list(product(range(left, right + 1), range(top, bottom + 1)))
         rivals = (other for place in cells for other in near[place])
-        if number < len(taken) or not any(_overlap(read.box, other) > most_overlap for other in rivals):
+        if number < len(taken) or not any(_overlap(box, other) > most_overlap for other in rivals):
             chosen.append(read)
             for place in cells:
-                near[place].append(read.box)
+                near[place].append(box)
     return chosen[len(taken) :]
 
 
@@ -76,7 +78,9 @@ def _without_strays(reads: list[BoxReading]) -> list[BoxReading]:
     return kept if len(kept) > _FEW or np.median([read.worth for read in kept] or [0]) > least else []
 
 
-def _overlap(one: np.ndarray, other: np.ndarray) -> float:
+def _overlap(one: list[float], other: list[float]) -> float:
     """As a share of the smaller."""
-    (a, b, c, d), (e, f, g, h) = one.tolist(), other.tolist()
-    return max(0, min(c, g) - max(a, e)) * max(0, min(d, h) - max(b, f)) / min((c - a) * (d - b), (g - e) * (h - f))
+    (a, b, c, d), (e, f, g, h) = one, other
+    if c <= e or g <= a or d <= f or h <= b:
+        return 0
+    return (min(c, g) - max(a, e)) * (min(d, h) - max(b, f)) / min((c - a) * (d - b), (g - e) * (h - f))

@@ -6,6 +6,7 @@ The recogniser alone, choosing among cuts of each column, makes over twice the e
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
+from math import log
 from typing import Any, NamedTuple
 
 import cv2
@@ -148,13 +149,16 @@ class Detector:
 
     def _in_tiles(self, pixels: np.ndarray, corners: Sequence[tuple[int, int]]) -> list[Detections]:
         maps = self._network.run({"image": tile_bytes([self._tile(pixels, *corner) for corner in corners])})[OUTPUT]
-        return [_peaks(own, corner) for own, corner in zip(maps, corners, strict=True)]
+        return _peaks(maps, corners)
 
     def _tile(self, pixels: np.ndarray, x: int, y: int) -> np.ndarray:
         part = self._part(pixels, x, y)
         top, left = max(0, -y), max(0, -x)
         bottom, right = self._side - top - part.shape[0], self._side - left - part.shape[1]
-        paper = np.median(part[::4, ::4], (0, 1)).tolist()
+        if not (top or bottom or left or right):
+            return part
+        sample = np.sort(part[::4, ::4].reshape(-1, *part.shape[2:]), 0, kind="stable")  # For bytes, a radix sort.
+        paper = ((sample[(len(sample) - 1) // 2] + sample[len(sample) // 2].astype(float)) / 2).tolist()
         return cv2.copyMakeBorder(part, top, bottom, left, right, cv2.BORDER_CONSTANT, value=paper)
 
 
@@ -178,18 +182,24 @@ class Pyramid:
 
 
 def _is_blank(pixels: np.ndarray) -> bool:
-    return all(int(channel.max()) - int(channel.min()) < _LEAST_CONTRAST for channel in cv2.split(pixels))
+    # One row is enough to show that most are not.
+    parts = pixels[len(pixels) // 2 :][:1], pixels
+    return all(int(own.max()) - int(own.min()) < _LEAST_CONTRAST for part in parts for own in cv2.split(part))
 
 
-def _peaks(maps: np.ndarray, corner: tuple[int, int]) -> Detections:
-    """Those outside the tile's rim, which belongs to its neighbours, and one cell more: twins are weeded out later."""
-    logits, rim = maps[0], _RIM // STRIDE - 1
-    is_peak = (logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))) & (logits > np.log(_FAINTEST / (1 - _FAINTEST)))
-    rows, columns = np.add(np.nonzero(is_peak[rim:-rim, rim:-rim]), rim)
-    logit, dx, dy, width, height, light = maps[:, rows, columns].astype(float)
-    middles = np.stack([columns + 0.5 + 4 * dx, rows + 0.5 + 4 * dy], 1) * STRIDE + corner
+def _peaks(maps: np.ndarray, corners: Sequence[tuple[int, int]]) -> list[Detections]:
+    """Those outside each tile's rim, which is its neighbours', and one cell more: twins are weeded out later."""
+    logits, rim = maps[:, 0], _RIM // STRIDE - 1
+    # The tiles are stacked, which spoils only their rims.
+    around = cv2.dilate(logits.reshape(-1, logits.shape[2]), np.ones((3, 3), np.uint8)).reshape(logits.shape)
+    is_peak = ((logits >= around) & (logits > log(_FAINTEST / (1 - _FAINTEST))))[:, rim:-rim, rim:-rim]
+    tiles, rows, columns = np.unravel_index(np.flatnonzero(is_peak), is_peak.shape)
+    rows, columns = rows + rim, columns + rim
+    logit, dx, dy, width, height, light = maps[tiles, :, rows, columns].T.astype(float)
+    middles = np.stack([columns + 0.5 + 4 * dx, rows + 0.5 + 4 * dy], 1) * STRIDE + np.array(corners)[tiles]
     halves = np.exp(np.stack([width, height], 1).clip(-3, 2)) * 7 * STRIDE / 2
-    return Detections(np.hstack([middles - halves, middles + halves]), 1 / (1 + np.exp(-logit)), light > 0)
+    found = Detections(np.hstack([middles - halves, middles + halves]), 1 / (1 + np.exp(-logit)), light > 0)
+    return [found.only(tiles == tile) for tile in range(len(corners))]
 
 
 def _apart(boxes: np.ndarray, others: np.ndarray, usual: float) -> np.ndarray:

@@ -18,7 +18,7 @@ CLASSICS = Path(__file__).with_name("classics.npz")
 
 _NOT_HAN = re.compile("[^\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
 _HASH_BITS, _HASH_FACTOR = 22, np.uint32(2654435761)
-_MOST_HITS = 20_000
+_MOST_HITS, _PIECE = 20_000, 2**15
 
 
 class Text(NamedTuple):
@@ -48,7 +48,9 @@ class Library:
         own: dict[tuple[int, ...], list[int]] = {}
         for place in range(len(codes) - 2):
             own.setdefault(tuple(codes[place : place + 3].tolist()), []).append(place)
-        places = np.flatnonzero(wanted.take(self._hashes))[:_MOST_HITS]
+        # `take` widens its indices, which for a piece at a time stay in the processor's cache.
+        pieces = np.array_split(self._hashes, 1 + len(self._hashes) // _PIECE)
+        places = np.flatnonzero(np.concatenate([wanted.take(piece) for piece in pieces]))[:_MOST_HITS]
         for place, found in zip(places.tolist(), self.folded[places[:, None] + np.arange(3)].tolist(), strict=True):
             yield from ((here, place) for here in own.get(tuple(found), ())[:4])
 

@@ -1,5 +1,6 @@
 """Chains boxes into columns. Rows are the same, on a page that has been turned."""
 
+from statistics import median
 from typing import NamedTuple
 
 import cv2
@@ -28,7 +29,7 @@ def chain(boxes: np.ndarray) -> Chains:
         below, costs = _link(boxes, middles[:, 0] - lean * middles[:, 1], sizes, first, second)
         lines = _followed(below, len(boxes))
         spans = [middles[line[-1]] - middles[line[0]] for line in lines if len(line) > 2]
-        lean = float(np.median([dx / dy for dx, dy in spans])) if spans else 0
+        lean = float(median(dx / dy for dx, dy in spans)) if spans else 0
     lines = _mended(lines, boxes, middles[:, 0] - lean * middles[:, 1], sizes)
     return Chains(lines, float(np.mean(np.minimum(costs, _UNLINKED))) if costs else _UNLINKED)
 
@@ -52,19 +53,19 @@ def _link(
     boxes: np.ndarray, across: np.ndarray, sizes: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> tuple[dict[int, int], list[float]]:
     """The box below each, cheapest links first; and what those cost."""
-    size = (sizes[first] + sizes[second]) / 2
-    offset, gap = np.abs(across[second] - across[first]) / size, (boxes[second, 1] - boxes[first, 3]) / size
-    step = (boxes[second, 1::2] - boxes[first, 1::2]).mean(1) / size
+    size, tops, bottoms = (sizes[first] + sizes[second]) / 2, boxes[:, 1], boxes[:, 3]
+    offset, gap = np.abs(across[second] - across[first]) / size, (tops[second] - bottoms[first]) / size
+    step = (tops[second] - tops[first] + (bottoms[second] - bottoms[first])) / 2 / size
     order = step + _OFFSET_COST * offset**2
     possible = np.flatnonzero((offset < _REACH) & (gap < _LONGEST_LINK) & (step > 0.8 * offset))
     below: dict[int, int] = {}
     taken, costs = set(), []
-    for link in possible[order[possible].argsort()].tolist():
-        upper, lower = int(first[link]), int(second[link])
+    links, link_costs = possible[order[possible].argsort()], step - 1 + _OFFSET_COST * offset
+    for upper, lower, cost in zip(*(each[links].tolist() for each in (first, second, link_costs)), strict=True):
         if upper not in below and lower not in taken:
             below[upper] = lower
             taken.add(lower)
-            costs.append(float(step[link] - 1 + _OFFSET_COST * offset[link]))
+            costs.append(cost)
     return below, costs
 
 
@@ -94,5 +95,7 @@ def _in_line(one: list[int], other: list[int], boxes: np.ndarray, across: np.nda
     distances = np.abs(heights[short].sum(1)[:, None] - heights[long].sum(1)) / 2
     near = long[distances.min(0).argsort()[:3]]
     own = short[distances.min(1).argsort()[:3]]
-    side_by_side = np.median(distances.min(1)) < 0.3 * sizes[long].mean() and len(short) > 1
-    return not side_by_side and abs(across[own].mean() - across[near].mean()) < 0.55 * sizes[long].mean()
+    size = sizes[long].mean()
+    if abs(across[own].mean() - across[near].mean()) >= 0.55 * size:
+        return False
+    return len(short) == 1 or np.median(distances.min(1)) >= 0.3 * size  # Or they are side by side.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ccsdk.reading.page.library import Library, classics, folding_for, own_libra
 from ccsdk.reading.page.matching import Alignment
 from ccsdk.reading.page.options import PageOptions
 from ccsdk.reading.page.results import Block, Difference, Match, PageCharacter, Role, Transcript
-from ccsdk.reading.page.rotation import MOST_TRIED, rotation_of, turned_box
+from ccsdk.reading.page.rotation import MOST_TRIED, is_plainly_upright, rotation_of, turned_box
 from ccsdk.reading.page.settling import Settled, settled
 from ccsdk.reading.page.spelling import agreeing
 from ccsdk.reading.page.splitting import with_splits
@@ -28,12 +28,15 @@ def read_page(
 ) -> Transcript:
     pyramid = Pyramid(pixels := picture.pixels(1))
     size, proposals = pyramid.size, _proposals(pyramid, detector, spread)
-    (rotation,) = spread(partial(rotation_of, pyramid, reader), [proposals[:MOST_TRIED]])
+    read = partial(spread, partial(read_boxes, pyramid, reader, options))
+    first, rotation = list(read(proposals[:MOST_TRIED])), 0
+    if not is_plainly_upright(first):
+        (rotation,) = spread(partial(rotation_of, pyramid, reader), [proposals[:MOST_TRIED]])
     if rotation:
         pyramid = Pyramid(np.ascontiguousarray(np.rot90(pixels, rotation // 90)))
-        proposals = _proposals(pyramid, detector, spread)
-    read = partial(spread, partial(read_boxes, pyramid, reader, options))
-    chosen, spares = chosen_and_spare(list(until_texture(read(proposals))))
+        read = partial(spread, partial(read_boxes, pyramid, reader, options))
+        first, proposals = [], _proposals(pyramid, detector, spread)
+    chosen, spares = chosen_and_spare(list(until_texture(chain(first, read(proposals[len(first) :])))))
     if not chosen:
         return Transcript(options.direction or "columns", [], size=size)
 

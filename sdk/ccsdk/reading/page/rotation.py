@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccsdk.pictures import View
-from ccsdk.reading.page.boxes import Proposal
+from ccsdk.reading.page.boxes import BoxReading, Proposal
 from ccsdk.reading.page.cutting import cut
 from ccsdk.reading.page.detection import Pyramid
 from ccsdk.reading.recognizer import Recognizer
@@ -14,6 +14,12 @@ Box = tuple[int, int, int, int]
 
 MOST_TRIED = 12
 _PLAINLY_UPRIGHT, _CLEAR_LEAD = 0.8, 0.2
+
+
+def is_plainly_upright(reads: Sequence[BoxReading | None]) -> bool:
+    """Judged by the readings of the page's likeliest boxes."""
+    chances = [read.chances[0] for read in reads if read]
+    return sum(chances) > _PLAINLY_UPRIGHT * len(chances)
 
 
 def rotation_of(pyramid: Pyramid, reader: Recognizer, batch: Sequence[Sequence[Proposal]]) -> list[int]:

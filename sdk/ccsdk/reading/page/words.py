@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
+from math import exp, expm1
 from pathlib import Path
 
 import numpy as np
@@ -52,12 +53,12 @@ def reranked(candidates: Sequence[Sequence[tuple[str, float]]]) -> list[list[flo
     for index, own in enumerate(candidates):
         if own[0][1] >= _SURE:
             continue
-        before, after = candidates[max(0, index - 1) : index], candidates[index + 1 : index + 2]
+        before = candidates[index - 1] if index else ()
+        after = candidates[index + 1] if index + 1 < len(candidates) else ()
         scores = np.array(chances[index])
         for place, (char, _) in enumerate(own):
-            sides = [[(other + char, chance) for other, chance in side] for side in before]
-            sides += [[(char + other, chance) for other, chance in side] for side in after]
-            support = [1 + sum(chance * np.expm1(lifts.get(word, 0)) for word, chance in side) for side in sides]
-            scores[place] *= np.prod(support) ** _WORD_WEIGHT * np.exp(_FREQUENCY_WEIGHT * frequency(char))
+            ending = sum(chance * expm1(lifts[other + char]) for other, chance in before if other + char in lifts)
+            starting = sum(chance * expm1(lifts[char + other]) for other, chance in after if char + other in lifts)
+            scores[place] *= ((1 + ending) * (1 + starting)) ** _WORD_WEIGHT * exp(_FREQUENCY_WEIGHT * frequency(char))
         chances[index] = (scores * sum(chances[index]) / (scores.sum() or 1)).tolist()
     return chances
