@@ -27,7 +27,8 @@ from ccsdk.api.font_job import FontJob
 from ccsdk.glyph.source_font import is_han
 from common import network_seconds, rows, table, timed
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("examples", "tests")]
+sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from gallery import WORKS
 
@@ -147,7 +148,7 @@ def fonts(engine):
 
 def real(engine):
     """Real glyphs, which need no network."""
-    classic, seed = "天地玄黃宇宙洪荒日月盈辰宿列張寒來暑往秋收冬藏", SEEDS.__next__
+    classic, seed = "天地黃宇宙洪荒日月盈辰宿列張寒來暑往秋收冬藏", SEEDS.__next__
     char = cycle(classic).__next__
     yield in_memory("1 real glyph, as a picture in memory", char, style="cursive")
     yield takes("8 takes of it", char, style="cursive")

@@ -41,7 +41,7 @@ def contour(path):
     ring = in_ems(np.array([*points, points[0]])) * PIXELS
     lengths = np.r_[0, np.cumsum(np.abs(np.diff(ring)))]
     even = np.interp(np.linspace(0, lengths[-1], max(12, round(1.3 * lengths[-1]))), lengths, ring)
-    return tracing.spline(even, DETAIL) / PIXELS
+    return tracing.splines(tracing.Rings.of([even[:-1]]), DETAIL).points / PIXELS
 
 
 def middle_line(points):

@@ -34,9 +34,16 @@ CONTOURS = st.lists(st.builds(complex, UNITS, UNITS), min_size=3, max_size=12) |
 )
 
 
-@given(st.lists(CONTOURS, min_size=1, max_size=4))
-def test_a_glyph_unpacks_to_its_points(contours):
-    compiled = truetype.compiled([np.array(contour) / truetype.UNITS for contour in contours], 0)
+@given(st.lists(st.lists(CONTOURS, max_size=4), min_size=1, max_size=3))
+def test_glyphs_unpack_to_their_points(glyphs):
+    outlines = [[np.array(contour) / truetype.UNITS for contour in contours] for contours in glyphs]
+    for contours, compiled in zip(glyphs, truetype.compiled(outlines, [0] * len(glyphs)), strict=True):
+        assert (compiled == truetype.BLANK) == (not contours)
+        if contours:
+            check_points(compiled, contours)
+
+
+def check_points(compiled, contours):
     glyph = Glyph(compiled.data)
     glyph.expand(None)
     starts = [0, *(end + 1 for end in glyph.endPtsOfContours[:-1])]

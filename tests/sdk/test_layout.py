@@ -1,3 +1,4 @@
+import math
 import re
 
 import numpy as np
@@ -80,10 +81,10 @@ def test_a_stop_takes_a_character_down_with_it_and_only_an_endless_word_is_cut()
 def test_columns_run_from_the_right_with_vertical_forms():
     first, second = pages("「永」，Ab\n“和”", direction="columns")[0].runs
     assert first.x > second.x
-    assert [(char, turned) for char, turned, *_ in first.letters()] == [
-        *((c, False) for c in "﹁永﹂︐"),
-        ("A", True),
-        ("b", True),
+    assert [(letter.char, round(math.degrees(letter.angle))) for letter in first.letters()] == [
+        *((c, 0) for c in "﹁永﹂︐"),
+        ("A", 90),
+        ("b", 90),
     ]
     assert "".join(letter.char for letter in second.letters()) == "﹃和﹄"
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
+from operator import methodcaller
 from statistics import median
 
 from ccsdk.glyph.letter import Letter
@@ -17,7 +19,7 @@ def fitting(own: Mapping[str, Measure], pen: Pen) -> Callable[[AnyShape], Outlin
     """It compares the font's glyphs with the same characters in the style. With none, it changes nothing."""
     chars = [char for char in own if not pen.style.lacking(char)]
     if not chars:
-        return lambda shape: shape.outline()
+        return methodcaller("outline")
     unreported = replace(pen, check=False, progress=None, _findings={})
     shapes, theirs = list(unreported.draw(map(Letter, chars), lambda shape: shape)), [own[char] for char in chars]
 
@@ -34,10 +36,14 @@ def fitting(own: Mapping[str, Measure], pen: Pen) -> Callable[[AnyShape], Outlin
             break
         growth += lacking
     shift = complex(median(z.real for z in shifts), median(z.imag for z in shifts))
-    return lambda shape: [points * scale + shift for points in _grown(shape, growth)]
+    return partial(_fitted, growth, scale, shift)
 
 
-def _grown(shape: AnyShape, growth: float) -> Outline:
-    if not (growth and (outline := shape.outline())):
-        return shape.outline()
-    return (shape if isinstance(shape, Shape) else merged([outline])).widened(growth).outline()
+def _fitted(growth: float, scale: float, shift: complex, shape: AnyShape) -> Outline:
+    return [points * scale + shift for points in _grown(shape, growth).outline()]
+
+
+def _grown(shape: AnyShape, growth: float) -> AnyShape:
+    if isinstance(shape, Shape):
+        return shape.widened(growth) if growth else shape
+    return merged([shape.contours]).widened(growth) if growth and shape.contours else shape

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -75,7 +76,7 @@ class FontJob:
         fitted, outlines = fitting(extended.measures(_MEASURED) if extended else {}, pen), dict[str, Outline]()
         for is_han, group in groupby(chars, lambda char: source_font.is_han(source_font.drawn_as(char))):
             letters = map(Letter, map(source_font.drawn_as, own := list(group)))
-            drawn = pen.draw(letters, fitted if is_han else lambda shape: shape.outline(), in_font=True)
+            drawn = pen.draw(letters, fitted if is_han else methodcaller("outline"), in_font=True)
             outlines |= zip(own, drawn, strict=True)
         report, names = replace(pen.report(), missing=missing), font_names(family, pen.style.about, pen.style.pack)
         write = extended.write if extended else write_font

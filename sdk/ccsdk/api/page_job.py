@@ -1,9 +1,10 @@
 """Text that is laid out as pages, and then drawn with a pen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice, repeat
+from itertools import count, groupby, islice, repeat
+from operator import methodcaller
 from typing import TypeVar
 
 from PIL import Image
@@ -11,7 +12,7 @@ from PIL import Image
 from ccsdk.errors import InputError
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
-from ccsdk.glyph.shapes import Traced
+from ccsdk.glyph.shapes import AnyShape, Traced
 from ccsdk.glyph.source_font import is_han
 from ccsdk.glyph.stroke_order import has_strokes
 from ccsdk.glyph.tracing import Outline
@@ -110,12 +111,12 @@ class PageJob:
         if self._has_rhythm(pen):
             glyphs = (Traced(outline).inked(self.size) for outline in self._outlines(pen))
         else:
-            inked = pen.draw(self._letters(), lambda shape: shape.inked(self.size), self.size)
+            inked = self._draw(pen, methodcaller("inked", self.size), self.size)
             glyphs = (chosen for _, chosen in self._paired(inked))
         return (raster.draw_page(replace(page, art=art), self.size, glyphs) for page in self.pages)
 
     def _outlines(self, pen: Pen) -> Iterator[Outline]:
-        pairs = self._paired(pen.draw(self._letters(), lambda shape: shape.outline()))
+        pairs = self._paired(self._draw(pen, methodcaller("outline")))
         for run in self._runs():
             usual, chosen = zip(*islice(pairs, len(run.text)), strict=True)
             flows = self._has_rhythm(pen) and run.vertical and not run.printed and len(run.text) > 1
@@ -131,19 +132,35 @@ class PageJob:
     def _runs(self) -> Iterator[Run]:
         return (run for page in self.pages for run in page.runs)
 
-    def _with_takes(self) -> Iterator[tuple[Letter, int]]:
+    def _with_takes(self) -> Iterator[tuple[int, Letter, int]]:
+        """Each letter, after its page's number."""
         places = count()
-        for letter in (letter for page in self.pages for letter in page.letters()):
-            yield letter, 0 if letter.printed else self._takes.get(next(places), 0)
+        for number, page in enumerate(self.pages):
+            for letter in page.letters():
+                yield number, letter, 0 if letter.printed else self._takes.get(next(places), 0)
 
-    def _letters(self) -> Iterator[Letter]:
+    def _letters(self) -> Iterator[tuple[int, Letter]]:
         """One for which a take was chosen comes twice: the usual glyph still decides where its neighbours go."""
-        for letter, take in self._with_takes():
-            yield from (letter, letter._replace(take=take)) if take else (letter,)
+        for number, letter, take in self._with_takes():
+            yield number, letter
+            if take:
+                yield number, letter._replace(take=take)
+
+    def _draw(self, pen: Pen, finish: Callable[[AnyShape], Drawn], size: int = 1) -> Iterator[Drawn]:
+        """Where repeats do not vary, as on a practice sheet, a page's row of them is drawn once."""
+        if self.layout.vary:
+            yield from pen.draw((letter for _, letter in self._letters()), finish, size)
+            return
+        glyphs = pen.draw((letter for (_, letter), _ in groupby(self._letters())), finish, size)
+        for glyph, (_, same) in zip(glyphs, groupby(self._letters()), strict=True):
+            for copy, _ in enumerate(same):
+                if copy and pen.progress:
+                    pen.progress()
+                yield glyph
 
     def _paired(self, glyphs: Iterator[Drawn]) -> Iterator[tuple[Drawn, Drawn]]:
         """For each letter, the usual glyph and the chosen one."""
-        takes = (take for _, take in self._with_takes()) if self._takes else repeat(0)
+        takes = (take for *_, take in self._with_takes()) if self._takes else repeat(0)
         for glyph, take in zip(glyphs, takes, strict=False):
             yield glyph, next(glyphs) if take else glyph
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 class Letter(NamedTuple):
     char: str
-    turned: bool = False
     printed: bool = False
     """Whether it is a label, which is set in the source font."""
     scale: float = 1

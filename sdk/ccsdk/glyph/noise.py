@@ -12,8 +12,7 @@ def seeded(*seed: int) -> np.random.RandomState:
 def noise(random: np.random.RandomState, side: int, across: int, down: int | None = None) -> np.ndarray:
     """Square, with so many bumps each way and a spread of about 1. It tiles with no seam."""
     knots = random.standard_normal((down or across, across)).astype(np.float32)
-    zoom = np.diag([across / side, len(knots) / side, 0])[:2]
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    if side > 64 and max(knots.shape) < 16:  # Enlarging is ten times quicker than warping.
-        return cv2.resize(cv2.warpAffine(knots, zoom * side / 64, (64, 64), None, flags, cv2.BORDER_WRAP), (side, side))
-    return cv2.warpAffine(knots, zoom, (side, side), None, flags, cv2.BORDER_WRAP)
+    zooms = side / across, side / len(knots)
+    wrapped = cv2.copyMakeBorder(knots, 1, 2, 1, 2, cv2.BORDER_WRAP)
+    left, top = (round(1.5 * zoom - 0.5) for zoom in zooms)  # Where the first knot falls.
+    return cv2.resize(wrapped, None, None, *zooms, cv2.INTER_CUBIC)[top : top + side, left : left + side]

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from ccsdk.errors import ModelError
-from ccsdk.glyph.tracing import Outline
+from ccsdk.glyph.tracing import Outline, Rings
 
 FORMAT = 1
 _UNITS = 384  # To the em. Finer than the scans, which have about 170 pixels.
@@ -56,12 +57,12 @@ class Pack:
 
     def outline(self, number: int) -> Outline:
         block, place = divmod(number, _BLOCK)
-        values = _inflated(self._blocks[self._starts[block] : self._starts[block + 1]].tobytes())
-        first_contour = np.cumsum(np.r_[0, values[:_BLOCK]])
-        lengths, steps = np.split(values[_BLOCK:], first_contour[-1:])
-        bounds = np.cumsum(np.r_[0, lengths])[first_contour[place] : first_contour[place + 1] + 1]
-        own = steps.reshape(-1, 2)[bounds[0] : bounds[-1]]
-        return np.split((own.cumsum(0) / _UNITS).view(complex)[:, 0], bounds[1:-1] - bounds[0])
+        values = _inflated(self._blocks[self._starts[block] : self._starts[block + 1]].data)
+        counts = values[:_BLOCK].tolist()
+        first, steps = sum(counts[:place]), values[_BLOCK + sum(counts) :].reshape(-1, 2)
+        before, lengths = values[_BLOCK : _BLOCK + first].sum(), values[_BLOCK + first :][: counts[place]]
+        own = steps[before : before + lengths.sum()]
+        return Rings((own.cumsum(0) / _UNITS).view(complex)[:, 0], lengths).outline()
 
 
 def packed(glyphs: Sequence[PackedGlyph], notes: PackNotes) -> bytes:
@@ -90,6 +91,6 @@ def _block(outlines: Sequence[Outline]) -> bytes:
     return deflater.compress(planes.tobytes()) + deflater.flush()
 
 
-def _inflated(block: bytes) -> np.ndarray:
-    low, high = np.frombuffer(zlib.decompress(block), np.uint8).reshape(2, -1).astype(np.int32)
+def _inflated(block: memoryview) -> np.ndarray:
+    low, high = np.frombuffer(zlib_ng.decompress(block), np.uint8).reshape(2, -1).astype(np.int32)
     return ((high << 8 | low) >> 1) ^ -(low & 1)

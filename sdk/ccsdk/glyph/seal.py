@@ -1,7 +1,7 @@
 """Cuts a seal from its characters' outlines, and stamps it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -39,10 +39,7 @@ def _stamped(
         lines = [z.real * np.sqrt(1 - 0.6 * z.imag**2) + 1j * z.imag * np.sqrt(1 - 0.6 * z.real**2) for z in lines]
     ink = tracing.filled([(points + 1 + 1j) * _SIDE / 2 for points in lines], _SIDE, _SIDE) > 127
     strokes = _even_lines(ink, 0.27 if white else 0.17) if redraw else _depth(ink) + 0.6
-    x, y = np.abs(np.meshgrid(*[np.linspace(-1, 1, _SIDE, dtype=np.float32)] * 2))
-    corner = 1 if is_round else 0.09
-    beyond = np.hypot((x - 1 + corner).clip(0), (y - 1 + corner).clip(0)) + np.minimum(np.maximum(x, y), 1 - corner)
-    stone = (_EDGE - beyond) * _SIDE / 2
+    stone = _stone(is_round)
 
     random = seeded(seed, len(glyphs))
     chipped = stone - 5 * (noise(random, _SIDE, 12) - 0.7).clip(0) + 0.8 * noise(random, _SIDE, 30)
@@ -51,6 +48,15 @@ def _stamped(
     missed = grain + 0.5 * noise(random, _SIDE, 7) + 2.3  # Where the paste did not take.
     field = np.minimum(red + 0.4 * grain + 0.25 * noise(random, _SIDE, 36), 2 * missed)
     return tracing.trace(cv2.GaussianBlur(field, (0, 0), 1), 0.7, corners=False)
+
+
+@cache
+def _stone(is_round: bool) -> np.ndarray:
+    """Each pixel's depth inside its face."""
+    x, y = np.abs(np.meshgrid(*[np.linspace(-1, 1, _SIDE, dtype=np.float32)] * 2))
+    corner = 1 if is_round else 0.09
+    beyond = np.hypot((x - 1 + corner).clip(0), (y - 1 + corner).clip(0)) + np.minimum(np.maximum(x, y), 1 - corner)
+    return (_EDGE - beyond) * _SIDE / 2
 
 
 def _arranged(glyphs: Sequence[tracing.Outline]) -> tracing.Outline:
@@ -68,7 +74,8 @@ def _arranged(glyphs: Sequence[tracing.Outline]) -> tracing.Outline:
 
 def _stretched(outline: tracing.Outline, corner: complex, width: float, height: float) -> tracing.Outline:
     """A cutter spreads the strokes evenly, so crowded parts grow and long tails shrink."""
-    points, following = np.concatenate(outline), np.concatenate([np.roll(contour, -1) for contour in outline])
+    points, lengths = rings = tracing.Rings.of(outline)
+    following = points[rings.neighbours()[1]]
     middles, steps = (points + following) / 2, following - points
 
     def spread(places: np.ndarray, at: np.ndarray, crossing: np.ndarray, room: float, other: float) -> np.ndarray:
@@ -80,7 +87,7 @@ def _stretched(outline: tracing.Outline, corner: complex, width: float, height: 
 
     x = spread(points.real, middles.real, steps.imag, width, np.ptp(points.imag))
     y = spread(points.imag, middles.imag, steps.real, height, np.ptp(points.real))
-    return np.split(corner + x + 1j * y, np.cumsum([*map(len, outline)])[:-1])
+    return tracing.Rings(corner + x + 1j * y, lengths).outline()
 
 
 def _even_lines(ink: np.ndarray, share: float) -> np.ndarray:
@@ -91,7 +98,7 @@ def _even_lines(ink: np.ndarray, share: float) -> np.ndarray:
     # Lines that crowd each other grow thinner, and keep a wall between them.
     between = cv2.Laplacian(cv2.GaussianBlur(distance, (0, 0), 1), cv2.CV_32F) < -0.3
     to_wall = cv2.distanceTransform((~between | ink).view(np.uint8), cv2.DIST_L2, 5)
-    reach = np.clip(np.quantile(distance, share), 1.5, 0.12 * share * _SIDE)
+    reach = np.clip(np.quantile(distance[::3, ::3], share), 1.5, 0.12 * share * _SIDE).item()
     return np.minimum(reach - distance, np.maximum(to_wall - 1.3, 2.2 - distance))
 
 

@@ -74,10 +74,6 @@ class Shape(NamedTuple):
         """As the recogniser takes it."""
         return fit(inking.ink(self.field, len(self.field)))
 
-    def turned(self) -> "Shape":
-        """A quarter turn clockwise, as Latin lies in a column."""
-        return Shape(cv2.rotate(self.field, cv2.ROTATE_90_CLOCKWISE), -self.y, self.x, self.side)
-
     def evened(self, weight: float) -> "Shape":
         """Smaller, if its strokes are heavier than `weight`: a hand writes 上 or 日 smaller than print does."""
         return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / (self.weight or weight)) ** 0.6)))
@@ -110,15 +106,18 @@ class Shape(NamedTuple):
         return self.traced().contours
 
     def traced(self, detail: float = 1, corners: bool = True) -> "Traced":
-        middle = complex(self.x, self.y)
-        return Traced([points * self.side + middle for points in tracing.trace(self.field, detail, corners)])
+        return Traced(tracing.trace(self.field, detail, corners, self.side, complex(self.x, self.y)))
 
     def inked(self, cell: float) -> Glyph:
         """For a cell of so many pixels."""
+        if self.side * EM * cell > _LARGEST_ZOOM * len(self.field):
+            return Traced(self.outline()).inked(cell)
+        return self.sketched(cell)
+
+    def sketched(self, cell: float) -> Glyph:
+        """Inked from the field, however large. That is near enough to measure."""
         em = EM * cell
         side = max(1, round(self.side * em))
-        if side > _LARGEST_ZOOM * len(self.field):
-            return Traced(self.outline()).inked(cell)
         ink = inking.enlarged if side > _RIPPLING_ZOOM * len(self.field) else inking.ink
         return _trimmed(ink(self.field, side), self.x * em - side / 2, self.y * em - side / 2)
 
@@ -131,26 +130,24 @@ class Traced(NamedTuple):
     def frame(self) -> np.ndarray:
         return fit(self.inked(2 * FRAME).ink)
 
-    def turned(self) -> "Traced":
-        return Traced([points * 1j for points in self.contours])
-
     def outline(self) -> tracing.Outline:
         return self.contours
 
     def inked(self, cell: float) -> Glyph:
-        return inked([points * (EM * cell) for points in self.contours])
+        return inked(self.contours, EM * cell)
 
 
 AnyShape = Shape | Traced
 
 
-def inked(outline: tracing.Outline, most_zoom: int = 16) -> Glyph:
-    """The outline is in pixels."""
+def inked(outline: tracing.Outline, scale: float, most_zoom: int = 16) -> Glyph:
+    """`scale` is how many pixels there are to the outline's unit."""
     if not outline:
         return Glyph(np.zeros((1, 1), np.uint8), 0, 0)
-    middle, size = tracing.bounds(outline)
+    points, lengths = tracing.Rings.of(outline)
+    middle, size = tracing.bounds([points := points * scale])
     corner = complex(floor((middle - size / 2).real) - 1, floor((middle - size / 2).imag) - 1)
-    ink = tracing.filled([points - corner for points in outline], int(size.real) + 4, int(size.imag) + 4, most_zoom)
+    ink = tracing.Rings(points - corner, lengths).filled(int(size.real) + 4, int(size.imag) + 4, most_zoom)
     return _trimmed(ink, corner.real, corner.imag)
 
 
@@ -169,13 +166,6 @@ class _Kept(Shape):
 
     def outline(self) -> tracing.Outline:
         return self._outline
-
-    def turned(self) -> Shape:
-        return self._turned
-
-    @cached_property
-    def _turned(self) -> Shape:
-        return _Kept(*super().turned())
 
     def inked(self, cell: float) -> Glyph:
         """Print has corners, which only its outline keeps."""
@@ -207,15 +197,15 @@ def _growth(mask: np.ndarray, em: float, thickening: float) -> float:
 
 def _from_mask(mask: np.ndarray, x: float, y: float, em: float, growth: float) -> Shape:
     """`mask` has twice the field's detail. `x` and `y` place its middle. Each edge moves out by `growth` pixels."""
-    side = 2 * (max(mask.shape) // 2 + _BORDER)
-    ink = np.pad(mask.view(np.uint8), _BORDER - 1)
+    side, rim = 2 * (max(mask.shape) // 2 + _BORDER), _BORDER - 1
+    ink = cv2.copyMakeBorder(mask.view(np.uint8), rim, rim, rim, rim, cv2.BORDER_CONSTANT)
     off_edge = cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) == ink
     distance = np.minimum(cv2.distanceTransform(off_edge.view(np.uint8), cv2.DIST_L2, 5), _BORDER)
     depth = np.full((side, side), -_BORDER, np.float32)
     place = Box((side - ink.shape[1]) // 2, (side - ink.shape[0]) // 2, *ink.shape[::-1])
     # Distances are to the middles of the outermost pixels of ink, half a pixel inside the outline.
-    place.cut(depth)[:] = np.where(ink, distance, -distance) + (0.5 + growth)
-    return Shape(inking.from_depth(cv2.resize(depth / 2, None, fx=0.5, fy=0.5)), x, y, side / em)
+    place.cut(depth)[:] = distance * (2 * ink.view(np.int8) - 1) + (0.5 + growth)
+    return Shape(inking.from_depth(cv2.resize(depth, None, fx=0.5, fy=0.5) / 2), x, y, side / em)
 
 
 def stroke_width(mask: np.ndarray) -> float:

@@ -29,25 +29,28 @@ def worn(outline: tracing.Outline, amount: float, pitted: bool) -> tracing.Outli
         ramp = np.linspace(-1, 1, _SIDE, dtype=np.float32)
         wetness = 2.9 - 2.1 * amount + 0.75 * patches - 0.55 * ramp[:, None] - 0.3 * ramp
         field = np.minimum(edge, 0.4 * (_streaks(ink, *random.randint(_SLIDE, size=2)) + wetness.clip(0.15)))
-    return [points * side + middle for points in tracing.trace(field, _DETAIL, corners=False)] or outline
+    return tracing.trace(field, _DETAIL, False, side, middle) or outline
 
 
 def _streaks(ink: np.ndarray, left: int, top: int) -> np.ndarray:
     """Noise that runs along each stroke, whose direction the structure tensor gives."""
-    small = cv2.GaussianBlur(cv2.resize(ink, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA) / 255, (0, 0), 0.8)
-    down, across = np.gradient(small)
-    doubled = ((across + 1j * down) ** 2).view(float).reshape(_COARSE, _COARSE, 2).astype(np.float32)
-    x, y = cv2.split(cv2.resize(cv2.GaussianBlur(doubled, (0, 0), 2), (_SIDE, _SIDE)))
-    share, first = np.modf(cv2.phase(x, y) * np.float32(_DIRECTIONS / (2 * np.pi)))
-    rows, columns = np.ogrid[top : top + _SIDE, left : left + _SIDE]
-    one, other = (_hairs()[(first.astype(int) + step) % _DIRECTIONS, rows, columns] for step in (0, 1))
-    return (one + share * (other - one)) / np.hypot(share, 1 - share)
+    small = cv2.resize(ink, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = cv2.GaussianBlur(small, (0, 0), 0.8)
+    across, down = (cv2.Sobel(small, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    doubled = across * across - down * down, 2 * across * down
+    x, y = (cv2.resize(cv2.GaussianBlur(part, (0, 0), 2), (_SIDE, _SIDE)) for part in doubled)
+    direction, hairs = cv2.phase(x, y) * np.float32(_DIRECTIONS / (2 * np.pi)), _hairs()
+    first, along = np.floor(direction), np.arange(_SIDE)
+    places = first.astype(int) * hairs[0].size + ((along[:, None] + top) * len(hairs[0]) + left) + along
+    one, other, share = hairs.take(places), hairs[1:].take(places), direction - first
+    return (one + share * (other - one)) / cv2.magnitude(share, 1 - share)
 
 
 @cache
 def _hairs() -> np.ndarray:
-    """Streaks in each direction."""
+    """Streaks in each direction, and the first two again."""
     side = _SIDE + _SLIDE
     upright = noise(seeded(0), side, 140, 11)
     turns = (cv2.getRotationMatrix2D((side / 2, side / 2), -180 * n / _DIRECTIONS, 1) for n in range(_DIRECTIONS))
-    return np.stack([cv2.warpAffine(upright, turn, (side, side), borderMode=cv2.BORDER_WRAP) for turn in turns])
+    hairs = [cv2.warpAffine(upright, turn, (side, side), borderMode=cv2.BORDER_WRAP) for turn in turns]
+    return np.stack(hairs + hairs[:2])

@@ -101,7 +101,7 @@ class Run(NamedTuple):
         shown = vertical_forms(self.text) if self.vertical else mirrored(self.text) if self.leftwards else self.text
         lying = (self.vertical and lies_down(char) and not (self.upright and char.isalnum()) for char in shown)
         return [
-            Letter(char, turned, self.printed, self.scale, self.angle, wear=wear, pitted=self.pitted)
+            Letter(char, self.printed, self.scale, self.angle + turned * cmath.pi / 2, wear=wear, pitted=self.pitted)
             for char, turned, wear in zip(shown, lying, self.wear or [0] * len(shown), strict=True)
         ]
 

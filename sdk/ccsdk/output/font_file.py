@@ -31,10 +31,7 @@ _REGULAR = 0x40
 def write_font(file: IO[bytes], outlines: Mapping[str, Outline], names: dict[str, str], extension: str) -> None:
     glyph_names = {char: truetype.glyph_name(char) for char in outlines}
     advances = {NOTDEF: UNITS} | {glyph_names[char]: _advance(char) for char in outlines}
-    glyphs = {NOTDEF: truetype.compiled(_empty_box(), UNITS)}
-    glyphs |= {
-        glyph_names[char]: truetype.compiled(outline, advances[glyph_names[char]]) for char, outline in outlines.items()
-    }
+    glyphs = dict(zip(advances, truetype.compiled([_empty_box(), *outlines.values()], advances.values()), strict=True))
     builder = truetype.start_font(glyphs, advances, ascent=_LINE_ASCENT, descent=-_LINE_DESCENT)
     builder.setupCharacterMap({ord(char): name for char, name in glyph_names.items()})
     builder.setupNameTable(names, mac=False)

@@ -189,9 +189,9 @@ def _glyph_set(page: Page, name: str, descriptor: bytes) -> pydyf.Dictionary:
 def _font_file(page: Page, outlines: Iterator[Outline]) -> pydyf.Stream:
     advances = {f"g{number}": advance for number, advance in enumerate(_advances(page))}
     placed = (outline for run in page.runs for outline in _along(run, outlines))
-    glyphs = {name: truetype.compiled(next(placed), advance) for name, advance in advances.items()}
+    glyphs = dict(zip(advances, truetype.compiled(placed, advances.values()), strict=True))
     # The space is never shown. It has an outline since PDFium passes over a string that has none.
-    blanks = {NOTDEF: truetype.BLANK, "space": truetype.compiled([np.array([0, 0.1, 0.1j])], UNITS // 4)}
+    blanks = {NOTDEF: truetype.BLANK, "space": next(truetype.compiled([[np.array([0, 0.1, 0.1j])]], [UNITS // 4]))}
     builder, file = truetype.start_font(blanks | glyphs, dict.fromkeys(blanks, UNITS // 4) | advances), io.BytesIO()
     builder.setupCharacterMap({})
     builder.setupPost(keepGlyphNames=False)

@@ -1,12 +1,12 @@
 """What a PDF's page shows, as its operators."""
 
-from collections.abc import Sequence
-from itertools import groupby, zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, zip_longest
 
 import numpy as np
 from PIL import Image
 
-from ccsdk.glyph.tracing import polygon
+from ccsdk.glyph.tracing import Outline, Rings, polygon
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Bar, Page, Panel, Run
 from ccsdk.output.materials import Patch
@@ -14,6 +14,7 @@ from ccsdk.output.painting import BLEED, BLEED_OPACITY, Canvas, box_of
 from ccsdk.output.truetype import MIDDLE, UNITS
 
 POINTS_A_MM = 72 / 25.4
+_TO_HUNDREDTHS, _TO_POINTS = "0.01 0 0 0.01 0 0 cm", "100 0 0 100 0 0 cm"
 
 
 class Content(Canvas):
@@ -30,12 +31,14 @@ class Content(Canvas):
     def picture(self, panel: Panel, picture: Image.Image) -> None:
         left, top, width, height = box_of(panel)
         matrix = f"{width * self._cell:.3f} 0 0 {height * self._cell:.3f} {self._at(left, top + height)}"
-        self.steps.append(f"q {self._path(polygon(panel.corners))} W n {matrix} cm /P{len(self.pictures)} Do Q")
+        (clip,) = self._paths([polygon(panel.corners)])
+        self.steps.append(f"q {_TO_HUNDREDTHS} {clip} W n {_TO_POINTS} {matrix} cm /P{len(self.pictures)} Do Q")
         self.pictures.append(picture)
 
     def patch(self, patch: Patch) -> None:
-        fills = "\n".join(f"{' '.join(map(self._path, outline))} f" for outline in patch.outlines)
-        self.steps.append(f"q {self._opacity(patch.opacity)}{_rgb(patch.colour)} rg {fills} Q")
+        paths = self._paths([contour for outline in patch.outlines for contour in outline])
+        fills = "\n".join(f"{' '.join(islice(paths, len(outline)))} f" for outline in patch.outlines)
+        self.steps.append(f"q {_TO_HUNDREDTHS} {self._opacity(patch.opacity)}{_rgb(patch.colour)} rg {fills} Q")
 
     def bars(self, bars: Sequence[Bar]) -> None:
         self.steps += [
@@ -75,13 +78,17 @@ class Content(Canvas):
     def _at(self, x: float, y: float) -> str:
         return f"{x * self._cell:.3f} {(self._height - y) * self._cell:.3f}"
 
-    def _path(self, contour: np.ndarray) -> str:
-        """PDF has only cubic curves."""
-        points = (contour.conj() + 1j * self._height) * self._cell
-        ends = (points + np.concatenate([points[1:], points[:1]])) / 2
-        curves = np.stack([(np.concatenate([ends[-1:], ends[:-1]]) + 2 * points) / 3, (ends + 2 * points) / 3, ends], 1)
-        numbers = (ends[-1].real, ends[-1].imag, *curves.view(float).ravel().tolist())
-        return ("%.2f %.2f m" + " %.2f %.2f %.2f %.2f %.2f %.2f c" * len(points) + " h") % numbers
+    def _paths(self, contours: Outline) -> Iterator[str]:
+        """In hundredths of a point, since whole numbers are quicker to write. PDF has only cubic curves."""
+        if not contours:
+            return
+        rings = Rings.of(contours)
+        points, (before, after) = (rings.points.conj() + 1j * self._height) * (100 * self._cell), rings.neighbours()
+        ends = (points + points[after]) / 2
+        curves = np.stack([(ends[before] + 2 * points) / 3, (ends + 2 * points) / 3, ends], 1)
+        for own in Rings(np.rint(curves.view(float)).astype(int), rings.lengths).outline():
+            numbers = own.ravel().tolist()
+            yield ("%d %d m" + " %d %d %d %d %d %d c" * len(own) + " h") % (*numbers[-2:], *numbers)
 
 
 def _rgb(colour: str) -> str:

@@ -84,7 +84,7 @@ class _Picture(Canvas):
 
     def patch(self, patch: Patch) -> None:
         for outline in patch.outlines:
-            ink, x, y = inked([points * self._size for points in outline], most_zoom=4)
+            ink, x, y = inked(outline, self._size, most_zoom=4)
             self.image.paste(
                 patch.colour, (int(x), int(y)), Image.fromarray(cv2.convertScaleAbs(ink, alpha=patch.opacity))
             )

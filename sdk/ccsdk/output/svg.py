@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 from typing import IO
 from xml.etree.ElementTree import Comment, Element, ElementTree, SubElement
 from zlib import crc32
@@ -12,7 +12,7 @@ from PIL import Image
 
 from ccsdk.glyph.shapes import EM
 from ccsdk.glyph.stroke_order import strokes_of
-from ccsdk.glyph.tracing import Outline, polygon
+from ccsdk.glyph.tracing import Outline, Rings, polygon
 from ccsdk.layout.options import TRANSPARENT
 from ccsdk.layout.page import Bar, Page, Panel, Run
 from ccsdk.output.materials import Patch
@@ -55,8 +55,9 @@ class _Svg(Canvas):
 
     def patch(self, patch: Patch) -> None:
         group = SubElement(self.root, "g", {"fill": patch.colour} | _opacity(patch.opacity))
+        paths = _paths([contour for outline in patch.outlines for contour in outline])
         for outline in patch.outlines:
-            SubElement(group, "path", d="".join(map(_path, outline)))
+            SubElement(group, "path", d="".join(islice(paths, len(outline))))
 
     def bars(self, bars: Sequence[Bar]) -> None:
         for (thickness, colour), alike in groupby(bars, lambda bar: bar[4:]):
@@ -71,12 +72,12 @@ class _Svg(Canvas):
             line.attrib |= bleed | {"stroke": run.colour, "stroke-linejoin": "round"}
         for (x, y), tone in zip_longest(run.middles(), run.tones):
             if outline := next(self._outlines):
-                path = "".join(_path(points * EM + complex(x, y)) for points in outline)
+                path = "".join(_paths(outline, EM, complex(x, y)))
                 SubElement(line, "path", {"d": path} | _opacity(tone or 1))
 
     def _clip(self, contour: np.ndarray) -> dict[str, str]:
         # Named for its shape, so that two of these files can be inlined in one web page.
-        name = f"clip{crc32((path := _path(contour)).encode()):x}"
+        name = f"clip{crc32((path := next(_paths([contour]))).encode()):x}"
         SubElement(SubElement(self.root, "clipPath", id=name), "path", d=path)
         return {"clip-path": f"url(#{name})"}
 
@@ -116,9 +117,14 @@ def _units(cells: float) -> str:
     return str(round(cells * _UNITS))
 
 
-def _path(points: np.ndarray) -> str:
+def _paths(contours: Outline, scale: float = 1, shift: complex = 0) -> Iterator[str]:
+    if not contours:
+        return
+    rings = Rings.of(contours)
+    points, (before, after) = rings.points * scale + shift, rings.neighbours()
     controls = 2 * np.rint(points.view(float).reshape(-1, 2) * (_UNITS / 2)).astype(int)  # Even, so they halve.
-    ends = (controls + np.concatenate([controls[1:], controls[:1]])) // 2
-    starts = np.concatenate([ends[-1:], ends[:-1]])
-    moves = np.hstack([controls - starts, ends - starts]).ravel().tolist()
-    return f"M{starts[0, 0]} {starts[0, 1]}q{' '.join(map(str, moves))}z".replace(" -", "-")
+    ends = (controls + controls[after]) // 2
+    starts = ends[before]
+    for own in Rings(np.hstack([starts, controls - starts, ends - starts]), rings.lengths).outline():
+        numbers = (*own[0, :2].tolist(), *own[:, 2:].ravel().tolist())
+        yield (("M%d %dq%d" + " %d" * (len(numbers) - 3) + "z") % numbers).replace(" -", "-")

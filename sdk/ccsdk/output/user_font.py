@@ -18,8 +18,8 @@ from PIL import ImageFont
 
 from ccsdk.errors import CcsdkError, InputError
 from ccsdk.glyph import source_font
+from ccsdk.glyph.shapes import EM, AnyShape, Shape, stroke_width
 from ccsdk.glyph.shapes import Glyph as Ink
-from ccsdk.glyph.shapes import inked, stroke_width
 from ccsdk.glyph.tracing import Outline
 from ccsdk.output import truetype
 
@@ -39,8 +39,8 @@ class Measure(NamedTuple):
     weight: float
 
     @classmethod
-    def of(cls, outline: Outline) -> "Measure":
-        return cls.of_ink(inked([points * _PIXELS for points in outline]))
+    def of(cls, shape: AnyShape) -> "Measure":
+        return cls.of_ink(shape.sketched(_PIXELS / EM) if isinstance(shape, Shape) else shape.inked(_PIXELS / EM))
 
     @classmethod
     def of_ink(cls, glyph: Ink) -> "Measure":
@@ -92,8 +92,7 @@ class UserFont:
             # Each of these counts the glyphs as it is read.
             for table in {"cmap", "hmtx", "vmtx", "post", "glyf", "OS/2"} & set(font.keys()):
                 font[table]
-            for char, name in added.items():
-                self._add(char, outlines[char], name)
+            self._add(outlines, added)
             font.setGlyphOrder(list(dict.fromkeys([*font.getGlyphOrder(), *added.values()])))
             self._map(added)
             self._add_notices(names)
@@ -110,20 +109,21 @@ class UserFont:
         tried = ((truetype.glyph_name(char) + ".added" * more for more in count()) for char in chars)
         return (next(name for name in names if name not in taken) for names in tried)
 
-    def _add(self, char: str, outline: Outline, name: str) -> None:
-        font, ems = self._font, source_font.advance(source_font.drawn_as(char))
-        advance = self._advance if ems == 1 else round(ems * self._em)
-        # `compiled` has a thousand units to the em, so this undoes what it would do.
-        placed = [(points.conj() + 1j * source_font.BASELINE) * self._em for points in outline]
-        glyph = truetype.compiled(
-            [(points - 1j * truetype.MIDDLE).conj() / truetype.UNITS for points in placed], advance
-        )
+    def _add(self, outlines: Mapping[str, Outline], names: Mapping[str, str]) -> None:
+        widths = (source_font.advance(source_font.drawn_as(char)) for char in outlines)
+        advances = [self._advance if ems == 1 else round(ems * self._em) for ems in widths]
+        glyphs = truetype.compiled(outlines.values(), advances, self._em)
+        for char, glyph, advance in zip(outlines, glyphs, advances, strict=True):
+            self._add_glyph(names[char], outlines[char], glyph, advance)
+
+    def _add_glyph(self, name: str, outline: Outline, glyph: truetype.Compiled, advance: int) -> None:
+        font = self._font
         if "glyf" in font:
             font["glyf"].glyphs[name] = Glyph(glyph.data)
             font["maxp"].maxPoints = max(font["maxp"].maxPoints, glyph.points)
             font["maxp"].maxContours = max(font["maxp"].maxContours, glyph.contours)
         else:
-            self._add_to_cff(name, [points + advance / 2 for points in placed], advance)
+            self._add_to_cff(name, [truetype.in_units(points, advance, self._em) for points in outline], advance)
         left, bottom, right, top = glyph.box
         head, header = font["head"], font["hhea"]
         font["hmtx"][name], header.advanceWidthMax = (advance, left), max(header.advanceWidthMax, advance)

@@ -41,7 +41,6 @@ def draw_batch(tasks: Sequence[GlyphTask], judge: Callable[[], Recognizer]) -> l
 
 
 def _as_asked(shape: AnyShape, letter: Letter) -> AnyShape:
-    shape = shape.turned() if letter.turned else shape
     if (letter.scale, letter.angle, letter.wear) == (1, 0, 0):
         return shape
     outline = shape.outline()

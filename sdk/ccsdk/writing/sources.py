@@ -138,7 +138,7 @@ class PackSource(GlyphSource):
         self._pack = pack
 
     def has(self, char: str) -> bool:
-        return bool(self._pack.forms(char))
+        return char in self._pack.chars
 
     def makes_up(self, char: str) -> bool:
         return char in self._pack.notes.joined

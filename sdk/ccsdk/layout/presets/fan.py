@@ -26,9 +26,8 @@ def fan(text: str, layout: Layout) -> list[Page]:
     check_length(text, _MOST_CHARACTERS, "a fan")
     for radius in (2.6 * 1.02**step for step in count()):  # The smallest that holds it all.
         lines = _columns(text, radius, layout)
-        if (angles := _angles(lines, radius * (1 - _RIM), layout))[-1] <= _USED and max(
-            line.length for line in lines
-        ) <= radius * (1 - _HOLLOW - _RIM):
+        is_short = max(line.length for line in lines) <= radius * (1 - _HOLLOW - _RIM)
+        if is_short and (angles := _angles(lines, radius * (1 - _RIM), layout))[-1] <= _USED:
             break
     page = Page(2 * radius * sin(_SPREAD / 2), radius * (1 - _HOLLOW * cos(_SPREAD / 2)), 1, wall(layout), [])
     pivot, stretch = complex(page.width / 2, radius), min(_USED / angles[-1], 1.25)
@@ -59,16 +58,14 @@ def _in_turn(text: str, long: int, short: int, layout: Layout) -> Iterator[Line]
 
 def _angles(lines: list[Line], reach: float, layout: Layout) -> list[float]:
     """Of each line, and then of the last one's far edge. Two lines are nearest where the shorter one ends."""
-
-    def half(line: Line, other: Line) -> float:
-        depth = min(each.indent + each.length for each in (line, other))
-        return line.thickness * (1 + max(0, layout.line_spacing)) / 2 / max(reach - depth, 1e-3)
-
-    angles: list[float] = []
-    for line in lines:
-        before = (angle + half(line, other) + half(other, line) for other, angle in zip(lines, angles, strict=False))
-        angles.append(max([half(line, line), *before]))
-    return [*angles, max(angle + half(line, line) for line, angle in zip(lines, angles, strict=True))]
+    depths = np.array([line.indent + line.length for line in lines])
+    widths = np.array([line.thickness for line in lines]) * (1 + max(0, layout.line_spacing))
+    apart = (widths + widths[:, None]) / 2 / np.maximum(reach - np.minimum(depths, depths[:, None]), 1e-3)
+    halves = apart.diagonal() / 2
+    angles = halves.copy()
+    for number in range(1, len(lines)):
+        angles[number] = max(angles[number], (angles[:number] + apart[number, :number]).max())
+    return [*angles.tolist(), float((angles + halves).max())]
 
 
 def _leaf(pivot: complex, radius: float, layout: Layout) -> list[Panel]:
