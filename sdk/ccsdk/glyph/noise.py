@@ -11,6 +11,8 @@ def seeded(*seed: int) -> np.random.RandomState:
 
 def noise(random: np.random.RandomState, side: int, across: int, down: int | None = None) -> np.ndarray:
     """Square, with so many bumps each way and a spread of about 1. It tiles with no seam."""
+    if side > 64 and max(across, down or across) < 16:  # Enlarging linearly is several times quicker.
+        return cv2.resize(noise(random, 64, across, down), (side, side))
     knots = random.standard_normal((down or across, across)).astype(np.float32)
     zooms = side / across, side / len(knots)
     wrapped = cv2.copyMakeBorder(knots, 1, 2, 1, 2, cv2.BORDER_WRAP)

@@ -1,8 +1,8 @@
 """A glyph before it has a size: a field whose zero contour is its outline, and where that lies in its cell."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from math import floor
+from itertools import accumulate
 from typing import NamedTuple
 
 import cv2
@@ -134,21 +134,21 @@ class Traced(NamedTuple):
         return self.contours
 
     def inked(self, cell: float) -> Glyph:
-        return inked(self.contours, EM * cell)
+        return next(inked([self.contours], EM * cell)) if self.contours else Glyph(np.zeros((1, 1), np.uint8), 0, 0)
 
 
 AnyShape = Shape | Traced
 
 
-def inked(outline: tracing.Outline, scale: float, most_zoom: int = 16) -> Glyph:
-    """`scale` is how many pixels there are to the outline's unit."""
-    if not outline:
-        return Glyph(np.zeros((1, 1), np.uint8), 0, 0)
-    points, lengths = tracing.Rings.of(outline)
-    middle, size = tracing.bounds([points := points * scale])
-    corner = complex(floor((middle - size / 2).real) - 1, floor((middle - size / 2).imag) - 1)
-    ink = tracing.Rings(points - corner, lengths).filled(int(size.real) + 4, int(size.imag) + 4, most_zoom)
-    return _trimmed(ink, corner.real, corner.imag)
+def inked(outlines: Sequence[tracing.Outline], scale: float, most_zoom: int = 16) -> Iterator[Glyph]:
+    """None may be empty. `scale` is how many pixels there are to their unit."""
+    points, lengths = tracing.Rings.of([contour for outline in outlines for contour in outline])
+    places, totals = (points * scale).view(float).reshape(-1, 2), [sum(map(len, outline)) for outline in outlines]
+    low, high = (extreme.reduceat(places, [0, *accumulate(totals[:-1])]) for extreme in (np.minimum, np.maximum))
+    corners, sizes = np.floor(low) - 1, ((high - low).astype(int) + 4).tolist()
+    rings = tracing.Rings((places - corners.repeat(totals, 0)).view(complex)[:, 0], lengths)
+    inks = tracing.each_filled(rings, [*map(len, outlines)], sizes, most_zoom)
+    return (_trimmed(ink, left, top) for ink, (left, top) in zip(inks, corners.tolist(), strict=True))
 
 
 def _trimmed(ink: np.ndarray, left: float, top: float) -> Glyph:

@@ -106,8 +106,11 @@ def source(char: str) -> SourceGlyph:
 
 def advance(char: str) -> float:
     """The width that a character takes up, in ems. Full-width punctuation takes exactly one."""
-    if is_han(char):
-        return 1
+    return 1 if is_han(char) else _advance(char)
+
+
+@cache
+def _advance(char: str) -> float:
     with _freetype:
         ems = _face("other", _FINE_EM).getlength(char) / _FINE_EM
     return 1 if abs(ems - 1) < 0.02 else ems

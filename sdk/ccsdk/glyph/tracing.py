@@ -7,10 +7,11 @@ each take longer than the network does.
 All of a glyph's contours are worked on together, end to end in one array: NumPy's time goes on calls, not on points.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from math import radians
+from operator import mul
 from typing import Any, NamedTuple
 
 import cv2
@@ -49,17 +50,12 @@ class Rings(NamedTuple):
         """The index of the point before each on its ring, and of the one after."""
         return _neighbours(self.lengths)
 
-    def filled(self, width: int, height: int, most_zoom: int) -> np.ndarray:
-        side, points, (before, after) = max(width, height), self.points, self.neighbours()
-        # OpenCV's own antialiasing leaves an edge a little ragged.
-        zoom = min(most_zoom, max(2, -(-_LEAST_FILLED // side))) if side <= _LARGEST_SUPERSAMPLED else 1
-        steps = 4 + side * zoom // 256  # For each segment.
-        curves = (np.array([points[before], points, points[after]]).T @ _blend(steps)).view(float).reshape(-1, 2)
-        corners = np.rint((curves * zoom - 0.5) * 2**_FRACTION_BITS).astype(np.int32)
-        polygons = Rings(corners, self.lengths * steps).outline()
-        ink = np.zeros((height * zoom, width * zoom), np.uint8)
-        cv2.fillPoly(ink, polygons, 255, cv2.LINE_AA, _FRACTION_BITS)
-        return cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)
+    def flattened(self, steps: int) -> "Rings":
+        """Each spline as a polygon, with so many points for each segment."""
+        points, (before, after) = self.points, self.neighbours()
+        return Rings(
+            (np.array([points[before], points, points[after]]).T @ _blend(steps)).ravel(), self.lengths * steps
+        )
 
 
 def trace(field: np.ndarray, detail: float = 1, corners: bool = True, side: float = 1, middle: complex = 0) -> Outline:
@@ -85,7 +81,24 @@ def bounds(outline: Outline) -> tuple[complex, complex]:
 
 def filled(outline: Outline, width: int, height: int, most_zoom: int = 16) -> np.ndarray:
     """An outline in pixels from the top left corner, as ink."""
-    return Rings.of(outline).filled(width, height, most_zoom)
+    return next(each_filled(Rings.of(outline), [len(outline)], [(width, height)], most_zoom))
+
+
+def each_filled(
+    rings: Rings, counts: Sequence[int], sizes: Sequence[tuple[int, int]], most_zoom: int
+) -> Iterator[np.ndarray]:
+    """As `filled`, for several outlines, each of which has a count of the rings and a size."""
+    sides = [*map(max, sizes)]
+    # OpenCV's own antialiasing leaves an edge a little ragged.
+    zooms = [min(most_zoom, max(2, -(-_LEAST_FILLED // s))) if s <= _LARGEST_SUPERSAMPLED else 1 for s in sides]
+    zoomed = Rings(rings.points * np.array(zooms).repeat(counts).repeat(rings.lengths) - (0.5 + 0.5j), rings.lengths)
+    curves, lengths = zoomed.flattened(4 + max(map(mul, sides, zooms)) // 256)
+    corners = np.rint(curves.view(float) * 2**_FRACTION_BITS).astype(np.int32).reshape(-1, 2)
+    polygons = iter(Rings(corners, lengths).outline())
+    for count, (width, height), zoom in zip(counts, sizes, zooms, strict=True):
+        ink = np.zeros((height * zoom, width * zoom), np.uint8)
+        cv2.fillPoly(ink, list(islice(polygons, count)), 255, cv2.LINE_AA, _FRACTION_BITS)
+        yield cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)
 
 
 @cache

@@ -51,11 +51,11 @@ def marks(panel: Panel, unit: float, seed: int) -> list[Patch]:
 def grain(panel: Panel, unit_pixels: float, seed: int) -> Image.Image:
     """A tile of the panel's colour, mottled as its material is."""
     random, side = seeded(seed), min(max(16, round(_UNITS_A_TILE * unit_pixels)), 4 * _TILE)
-    layers = [strength * noise(random, _TILE, across, down) for across, down, strength in _GRAIN[panel.material]]
-    levels = cv2.resize(
-        np.sum(layers, 0), (side, side), interpolation=cv2.INTER_AREA if side < _TILE else cv2.INTER_LINEAR
-    )
-    tile = Image.fromarray(cv2.add(levels, np.full_like(levels, 128), dtype=cv2.CV_8U))
+    levels = np.full((_TILE, _TILE), 128, np.float32)
+    for across, down, strength in _GRAIN[panel.material]:
+        levels += strength * noise(random, _TILE, across, down)
+    how = cv2.INTER_AREA if side < _TILE else cv2.INTER_LINEAR
+    tile = Image.fromarray(cv2.convertScaleAbs(cv2.resize(levels, (side, side), interpolation=how)))
     colour = np.array(ImageColor.getrgb(panel.colour))
     # Darker parts are also warmer, as paper ages.
     shades = colour + np.arange(-128, 128)[:, None] * (0.9, 1, 1.25) * (0.5 + 0.5 * colour / colour.max())
@@ -71,9 +71,8 @@ class _Scatter:
     """Strews shapes, given in units, over a panel. Those that would cross its edge are left out."""
 
     def __init__(self, panel: Panel, unit: float, random: np.random.RandomState) -> None:
-        self.random, self._unit, corners = random, unit, np.array(panel.corners)
-        self._edge = corners.astype(np.complex64).view(np.float32).reshape(-1, 2)
-        self._middle, self._size = bounds([corners])
+        self.random, self._unit, self._corners = random, unit, np.array(panel.corners)
+        self._middle, self._size = bounds([self._corners])
         self.size = self._size / unit
 
     def count(self, density: float) -> int:
@@ -85,11 +84,10 @@ class _Scatter:
 
     def inside(self, shapes: np.ndarray) -> list[Outline]:
         placed = self._middle + shapes * self._unit
-        within = (
-            all(cv2.pointPolygonTest(self._edge, (z.real, z.imag), False) > 0 for z in shape)
-            for shape in placed.tolist()
-        )
-        return [[shape] for shape, is_in in zip(placed, within, strict=True) if is_in]
+        # A point is inside if an odd number of edges cross its level on its right.
+        start, end = (corners - placed[..., None] for corners in (self._corners, np.roll(self._corners, 1)))
+        crosses = ((start.imag > 0) != (end.imag > 0)) & (((start.conj() * end).imag > 0) == (end.imag > 0))
+        return [[shape] for shape in placed[(crosses.sum(2) % 2).all(1)]]
 
     def strands(
         self, density: float, length: float, width: float, turn: float = np.pi, bend: float = 0.2

@@ -7,7 +7,6 @@ A column is a row turned clockwise, whose glyphs are turned back. Readers copy t
 """
 
 import io
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -15,6 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 import pydyf
+from zlib_ng import zlib_ng
 
 from ccsdk.errors import InputError
 from ccsdk.glyph.shapes import EM
@@ -197,7 +197,7 @@ def _font_file(page: Page, outlines: Iterator[Outline]) -> pydyf.Stream:
     builder.setupPost(keepGlyphNames=False)
     builder.updateHead(created=0, modified=0)  # So that the same seed gives the same file.
     builder.font.recalcTimestamp = False
-    builder.save(file)
+    builder.font.save(file, reorderTables=None)
     return _stream(file.getvalue(), Length1=file.tell())
 
 
@@ -216,4 +216,4 @@ def _characters(page: Page) -> pydyf.Stream:
 
 
 def _stream(content: bytes, **entries: object) -> pydyf.Stream:
-    return pydyf.Stream([zlib.compress(content, 3)], {"Filter": "/FlateDecode", **entries})
+    return pydyf.Stream([zlib_ng.compress(content, 3)], {"Filter": "/FlateDecode", **entries})

@@ -41,10 +41,9 @@ class Content(Canvas):
         self.steps.append(f"q {_TO_HUNDREDTHS} {self._opacity(patch.opacity)}{_rgb(patch.colour)} rg {fills} Q")
 
     def bars(self, bars: Sequence[Bar]) -> None:
-        self.steps += [
-            f"{_rgb(b.colour)} RG {b.width * self._cell:.3f} w {self._at(b.x1, b.y1)} m {self._at(b.x2, b.y2)} l S"
-            for b in bars
-        ]
+        for (thickness, colour), alike in groupby(bars, lambda bar: bar[4:]):
+            self.steps.append(f"{_rgb(colour)} RG {thickness * self._cell:.3f} w")
+            self.steps += [f"{self._at(bar.x1, bar.y1)} m {self._at(bar.x2, bar.y2)} l S" for bar in alike]
 
     def run(self, run: Run) -> None:
         start, (cos, sin) = (

@@ -83,8 +83,8 @@ class _Picture(Canvas):
         self._cover(panel, picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=2))
 
     def patch(self, patch: Patch) -> None:
-        for outline in patch.outlines:
-            ink, x, y = inked(outline, self._size, most_zoom=4)
+        outlines = list(filter(None, patch.outlines))
+        for ink, x, y in inked(outlines, self._size, most_zoom=4) if outlines else ():
             self.image.paste(
                 patch.colour, (int(x), int(y)), Image.fromarray(cv2.convertScaleAbs(ink, alpha=patch.opacity))
             )
@@ -119,8 +119,9 @@ class _Picture(Canvas):
         is_box = len({z.real for z in panel.corners}) == len({z.imag for z in panel.corners}) == 2
         edge = polygon(panel.corners) * self._size
         for x, y in product(range(left, right, tile.width), range(top, bottom, tile.height)):
-            part = tile.crop((0, 0, min(tile.width, right - x), min(tile.height, bottom - y)))
-            mask = None if is_box else Image.fromarray(filled([edge - complex(x, y)], *part.size, most_zoom=1))
+            size = min(tile.width, right - x), min(tile.height, bottom - y)
+            part = tile if size == tile.size else tile.crop((0, 0, *size))
+            mask = None if is_box else Image.fromarray(filled([edge - complex(x, y)], *size, most_zoom=1))
             self.image.paste(part, (x, y), mask)
 
 

@@ -1,8 +1,9 @@
 """The leaf of a folding fan. Its columns point to the pivot, so long ones take turns with short ones."""
 
 import cmath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import count, cycle, pairwise
 from math import cos, radians, sin
 
@@ -24,8 +25,9 @@ _HOLLOW, _RIM, _FOLDS = 0.43, 0.05, 30  # The first two are shares of the radius
 def fan(text: str, layout: Layout) -> list[Page]:
     text, layout = closed_up(punctuated(text, layout)), replace(layout, direction="columns")
     check_length(text, _MOST_CHARACTERS, "a fan")
+    of_length = cache(lambda long: list(_in_turn(text, long, max(1, round(0.4 * long)), layout)))
     for radius in (2.6 * 1.02**step for step in count()):  # The smallest that holds it all.
-        lines = _columns(text, radius, layout)
+        lines = _columns(of_length, len(text), radius, layout)
         is_short = max(line.length for line in lines) <= radius * (1 - _HOLLOW - _RIM)
         if is_short and (angles := _angles(lines, radius * (1 - _RIM), layout))[-1] <= _USED:
             break
@@ -40,12 +42,12 @@ def fan(text: str, layout: Layout) -> list[Page]:
     return [on_sheet(page.padded(*[0.04 * radius] * 4), layout, _MILLIMETRES / radius)]
 
 
-def _columns(text: str, radius: float, layout: Layout) -> list[Line]:
+def _columns(of_length: Callable[[int], list[Line]], characters: int, radius: float, layout: Layout) -> list[Line]:
     room, step = radius * (1 - _HOLLOW - 2.4 * _RIM), 1 + layout.spacing
-    long = layout.wrap or (1 if len(text) <= _MOST_IN_A_ROW else max(1, int(room / step)))
+    long = layout.wrap or (1 if characters <= _MOST_IN_A_ROW else max(1, int(room / step)))
     small = min(0.05 * radius, 0.55)
     title, signature = title_lines(layout, room, 1.15 * small), signature_lines(layout, room, small)
-    return [*title, *_in_turn(text, long, max(1, round(0.4 * long)), layout), *signature]
+    return [*title, *of_length(long), *signature]
 
 
 def _in_turn(text: str, long: int, short: int, layout: Layout) -> Iterator[Line]:
