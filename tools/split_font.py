@@ -1,7 +1,5 @@
 """Cuts LXGW WenKai Medium into the three files of `sdk/ccsdk/glyph/font`.
 
-A WOFF2 file is unpacked whole when it is opened, so a first glyph is quicker from a small one.
-
 usage: python tools/split_font.py FONT
 """
 
@@ -12,6 +10,8 @@ from pathlib import Path
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
+
+from ccsdk.glyph.source_font import FILES
 
 OUT = Path(__file__).parents[1] / "sdk" / "ccsdk" / "glyph" / "font"
 # Radicals, ideographs, compatibility ideographs, and the later planes, where this font keeps only ideographs.
@@ -36,8 +36,8 @@ def main(source: str) -> None:
         cutter = subset.Subsetter(subset.Options(name_IDs=["*"], name_languages=["*"], layout_features=["vert"]))
         cutter.populate(text=chars)
         cutter.subset(font)
-        font.flavor = "woff2"
-        font.save(OUT / f"{name}.woff2")
+        font.flavor = "woff2" if FILES[name].endswith(".woff2") else None
+        font.save(OUT / FILES[name])
     (OUT / "characters.json").write_text(json.dumps(parts, ensure_ascii=False, indent=1), encoding="utf-8")
 
 

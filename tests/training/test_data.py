@@ -77,11 +77,10 @@ def test_parquet_styles_and_loose_labels(table):
 
 
 def test_a_font_with_a_blank_glyph(tmp_path, capsys):
-    font, cutter = TTFont(source_font._FOLDER / "han-common.woff2"), subset.Subsetter()
+    font, cutter = TTFont(source_font._FOLDER / "han-common.ttf"), subset.Subsetter()
     cutter.populate(text="永和山")
     cutter.subset(font)
     font["glyf"][font.getBestCmap()[ord("山")]] = Glyph()
-    font.flavor = None
     font.save(tmp_path / "mine.ttf")
     data = dataset(tmp_path / "mine.ttf")
     assert (data.labels.tolist(), set(data.styles)) == (["和", "永"], {"mine"})

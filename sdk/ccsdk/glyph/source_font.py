@@ -15,6 +15,8 @@ from ccsdk.errors import TextError
 from ccsdk.pictures.framing import fit, ink_box
 
 _FOLDER = Path(__file__).parent / "font"
+FILES = {"han-common": "han-common.ttf", "han-rare": "han-rare.woff2", "other": "other.ttf"}
+"""WOFF2 is smaller, but is unpacked whole when it is opened, which would delay a first glyph."""
 _HAN_EM = 160  # The size that the generator's training sources were drawn at.
 BASELINE = 0.356  # How far below the middle of a Han character the baseline lies, in ems.
 _FINE_EM = 1000
@@ -49,7 +51,7 @@ def _parts() -> dict[str, str]:
 
 @cache
 def _face(part: str, em: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(_FOLDER / f"{part}.woff2", em, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(_FOLDER / FILES[part], em, layout_engine=ImageFont.Layout.BASIC)
 
 
 def han_characters() -> str:
