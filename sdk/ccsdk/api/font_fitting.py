@@ -40,10 +40,10 @@ def fitting(own: Mapping[str, Measure], pen: Pen) -> Callable[[AnyShape], Outlin
 
 
 def _fitted(growth: float, scale: float, shift: complex, shape: AnyShape) -> Outline:
-    return [points * scale + shift for points in _grown(shape, growth)]
+    return [points * scale + shift for points in _grown(shape, growth).outline()]
 
 
-def _grown(shape: AnyShape, growth: float) -> Outline:
-    if not (growth and (outline := shape.outline())):
-        return shape.outline()
-    return (shape if isinstance(shape, Shape) else merged([outline])).widened(growth).outline()
+def _grown(shape: AnyShape, growth: float) -> AnyShape:
+    if isinstance(shape, Shape):
+        return shape.widened(growth) if growth else shape
+    return merged([shape.contours]).widened(growth) if growth and shape.contours else shape

@@ -15,6 +15,8 @@ from ccsdk.errors import TextError
 from ccsdk.pictures.framing import fit, ink_box
 
 _FOLDER = Path(__file__).parent / "font"
+FILES = {"han-common": "han-common.ttf", "han-rare": "han-rare.woff2", "other": "other.ttf"}
+"""WOFF2 is smaller, but is unpacked whole when it is opened, which would delay a first glyph."""
 _HAN_EM = 160  # The size that the generator's training sources were drawn at.
 BASELINE = 0.356  # How far below the middle of a Han character the baseline lies, in ems.
 _FINE_EM = 1000
@@ -49,7 +51,7 @@ def _parts() -> dict[str, str]:
 
 @cache
 def _face(part: str, em: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(_FOLDER / f"{part}.woff2", em, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(_FOLDER / FILES[part], em, layout_engine=ImageFont.Layout.BASIC)
 
 
 def han_characters() -> str:
@@ -106,8 +108,11 @@ def source(char: str) -> SourceGlyph:
 
 def advance(char: str) -> float:
     """The width that a character takes up, in ems. Full-width punctuation takes exactly one."""
-    if is_han(char):
-        return 1
+    return 1 if is_han(char) else _advance(char)
+
+
+@cache
+def _advance(char: str) -> float:
     with _freetype:
         ems = _face("other", _FINE_EM).getlength(char) / _FINE_EM
     return 1 if abs(ems - 1) < 0.02 else ems

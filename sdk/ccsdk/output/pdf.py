@@ -7,7 +7,6 @@ A column is a row turned clockwise, whose glyphs are turned back. Readers copy t
 """
 
 import io
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -15,6 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 import pydyf
+from zlib_ng import zlib_ng
 
 from ccsdk.errors import InputError
 from ccsdk.glyph.shapes import EM
@@ -189,15 +189,15 @@ def _glyph_set(page: Page, name: str, descriptor: bytes) -> pydyf.Dictionary:
 def _font_file(page: Page, outlines: Iterator[Outline]) -> pydyf.Stream:
     advances = {f"g{number}": advance for number, advance in enumerate(_advances(page))}
     placed = (outline for run in page.runs for outline in _along(run, outlines))
-    glyphs = {name: truetype.compiled(next(placed), advance) for name, advance in advances.items()}
+    glyphs = dict(zip(advances, truetype.compiled(placed, advances.values()), strict=True))
     # The space is never shown. It has an outline since PDFium passes over a string that has none.
-    blanks = {NOTDEF: truetype.BLANK, "space": truetype.compiled([np.array([0, 0.1, 0.1j])], UNITS // 4)}
+    blanks = {NOTDEF: truetype.BLANK, "space": next(truetype.compiled([[np.array([0, 0.1, 0.1j])]], [UNITS // 4]))}
     builder, file = truetype.start_font(blanks | glyphs, dict.fromkeys(blanks, UNITS // 4) | advances), io.BytesIO()
     builder.setupCharacterMap({})
     builder.setupPost(keepGlyphNames=False)
     builder.updateHead(created=0, modified=0)  # So that the same seed gives the same file.
     builder.font.recalcTimestamp = False
-    builder.save(file)
+    builder.font.save(file, reorderTables=None)
     return _stream(file.getvalue(), Length1=file.tell())
 
 
@@ -216,4 +216,4 @@ def _characters(page: Page) -> pydyf.Stream:
 
 
 def _stream(content: bytes, **entries: object) -> pydyf.Stream:
-    return pydyf.Stream([zlib.compress(content, 3)], {"Filter": "/FlateDecode", **entries})
+    return pydyf.Stream([zlib_ng.compress(content, 3)], {"Filter": "/FlateDecode", **entries})
