@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
 import numpy as np
@@ -156,7 +157,8 @@ def test_each_kind_of_picture_reads_the_same(engine, helped, done_here, picture,
     sent = [picture, "a.png", tmp_path / "a.png", image.copy(), np.asarray(image), Image.new("L", (40, 40))]
     with (tmp_path / "a.png").open("rb") as file:
         kept = [io.BytesIO(picture), image, "large.png", f"/dev/fd/{file.fileno()}", "missing.png", b"junk", 7, "\0"]
-        pictures = [*sent[:3], *kept, *sent[3:], picture[:200]]
+        kept += [picture[:200]]
+        pictures = [*sent[:3], *kept, *sent[3:]]
         ours, theirs = (list(one.iter_recognize(pictures, top_k=3, form="traditional")) for one in (helped, engine))
     assert list(map(repr, ours)) == list(map(repr, theirs))
     assert sorted(task.name for task in done_here) == sorted(f"picture {3 + n}" for n in range(len(kept)))
@@ -178,6 +180,14 @@ def test_workers_that_cannot_start_cost_nothing(picture, monkeypatch):
     monkeypatch.setattr(worker_scheduler, "MANY_PICTURES", 8)
     monkeypatch.setattr(sys, "executable", "/nowhere/python")
     assert {result.char for result in with_workers(ready=False).recognize([picture] * 40)} == {"永"}
+
+
+def test_jobs_at_once_share_them(engine, helped, done_here):
+    texts = [TEXT[start:] for start in range(4)]
+    with ThreadPoolExecutor(4) as callers:
+        drawn = list(callers.map(lambda text: helped.glyphs(text, size=32), texts))
+    assert drawn == [engine.glyphs(text, size=32) for text in texts]
+    assert not done_here
 
 
 def test_it_takes_only_a_little_ahead(helped, picture):

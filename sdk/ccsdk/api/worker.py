@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pickle import PickleBuffer
 from typing import Any, NamedTuple
@@ -83,6 +84,7 @@ def _grey_image(size: tuple[int, int], pixels: Any) -> Image.Image:
 
 _parent: Channel
 _kept: dict[int, Any] = {}
+_is_rehearsing = False
 
 
 def serve(line: str, memory: str, idle_seconds: str) -> None:
@@ -99,10 +101,25 @@ def serve(line: str, memory: str, idle_seconds: str) -> None:
         _parent.send(function(), _quick_to_load)
 
 
+def rehearse(function: Callable[[], Any]) -> None:
+    """Runs it as far as its first network. The parent may be forking or exiting by now, and so must not run one."""
+    global _is_rehearsing
+    _is_rehearsing = True
+    with suppress(_Rehearsed):
+        function()
+    _is_rehearsing = False
+
+
+class _Rehearsed(Exception):
+    pass
+
+
 class _ParentsNetwork(NamedTuple):
     runner: int
 
     def run(self, inputs: Arrays) -> Arrays:
+        if _is_rehearsing:
+            raise _Rehearsed
         _parent.send(_Run(self.runner, inputs))
         return _parent.receive()
 

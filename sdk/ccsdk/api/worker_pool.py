@@ -1,16 +1,16 @@
-"""An engine's worker processes. They start in the background, and nobody ever waits for one."""
+"""An engine's worker processes. They start in the background, and no job waits for that."""
 
 import logging
 import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
 
-from ccsdk.api.worker import Worker
+from ccsdk.api.worker import Worker, rehearse
 from ccsdk.support.forking import working
 
 Result = TypeVar("Result")
@@ -36,15 +36,17 @@ class WorkerPool:
     def start(self, rehearsal: Callable[[], Any]) -> None:
         """Starts those that are missing. Each is offered once it has rehearsed, and so has loaded what it needs."""
         while self._room.acquire(blocking=False):
-            arguments = [rehearsal], self._stopped
+            arguments = [partial(rehearse, rehearsal)], self._stopped
             threading.Thread(target=self._look_after, args=arguments, name="ccsdk-worker", daemon=True).start()
 
     def call(self, function: Callable[[], Result]) -> Result | None:
-        """None if no worker is free, or if it failed in any way: the caller then does the work, and meets any error."""
-        try:
+        """None if no worker took it, or one failed in any way: the caller then does the work, and meets any error."""
+        with self._turn, self._changed:  # Without turns, a job would take back each worker that it freed.
+            # When all are busy, so are the cores, and work done here would only keep the GIL from the networks.
+            self._changed.wait_for(lambda: self.idle or len(self._ready) < self._size)
+            if not self.idle:
+                return None
             worker = self.idle.pop()
-        except IndexError:
-            return None
         return self._call(worker, function)
 
     def stop(self) -> None:
@@ -59,8 +61,15 @@ class WorkerPool:
         except Exception as error:
             _log.debug("A worker gave up its batch: %r", error)
             worker.channel.hang_up()
+            with self._changed:
+                self._ready.discard(worker)
+                self._changed.notify()
             return None
-        self.idle.append(worker)
+        with self._changed:
+            if worker in self.workers:
+                self._ready.add(worker)
+                self.idle.append(worker)
+                self._changed.notify()
         return result
 
     def _look_after(self, rehearsal: list[Callable[[], Any]], stopped: threading.Event) -> None:
@@ -72,9 +81,11 @@ class WorkerPool:
             self._call(worker, rehearsal.pop())  # Held any longer, it would keep the engine's networks loaded.
             if complaint := worker.process.communicate()[1]:
                 _log.debug("A worker said: %s", complaint.decode(errors="replace"))
-            self.workers.remove(worker)
-            with suppress(ValueError):
-                self.idle.remove(worker)
+            with self._changed:
+                self.workers.remove(worker)
+                self._ready.discard(worker)
+                self.idle = [other for other in self.idle if other is not worker]
+                self._changed.notify()
         except OSError as error:
             _log.debug("A worker could not start: %s", error)
         finally:
@@ -82,7 +93,9 @@ class WorkerPool:
 
     def _reset(self) -> None:
         self.workers: set[Worker] = set()
+        self._ready: set[Worker] = set()
         self.idle: list[Worker] = []
+        self._turn, self._changed = threading.Lock(), threading.Condition()
         self._room, self._stopped = threading.Semaphore(self._size), threading.Event()
 
 

@@ -54,7 +54,8 @@ class WorkerScheduler:
             raise
 
     def _drawing(self, tasks: Sequence[GlyphTask]) -> Errand:
-        return partial(_draw, self._models.runner("recognizer", bundled=True), tasks)
+        judge = self._models.runner("recognizer", bundled=True) if any(task.check for task in tasks) else None
+        return partial(_draw, judge, tasks)
 
     def _reading(self, tasks: Sequence[PictureTask]) -> Errand | None:
         sent = [tuple(task) if _travels(task.picture) else None for task in tasks]
@@ -64,7 +65,7 @@ class WorkerScheduler:
 
 
 class _Job:
-    """Does each batch on a worker if one is free, and otherwise here. Its counts need not be exact."""
+    """Does each batch on a worker if it can, and otherwise here. Its counts need not be exact."""
 
     def __init__(self, pool: WorkerPool, work: Work, errand: Callable[[Any], Errand | None], many: int) -> None:
         self._pool, self._work, self._errand, self._many = pool, work, errand, many
@@ -94,18 +95,20 @@ def _travels(picture: Any) -> bool:
     if kind is np.ndarray:
         return picture.nbytes <= _MOST_BYTES and not picture.dtype.hasobject
     if kind is Image.Image and picture.mode in ("1", "L", "RGB", "RGBA"):
-        return picture.width * picture.height <= _MOST_BYTES and not picture.getexif()
+        # A copy would lose an orientation that was set through `getexif`.
+        return picture.width * picture.height <= _MOST_BYTES and not getattr(picture, "_exif", None)
     return kind is str or kind is PosixPath
 
 
-def _draw(judge: Recognizer, tasks: Sequence[GlyphTask]) -> list[Any]:
+def _draw(judge: Any, tasks: Sequence[GlyphTask]) -> list[Any]:
     return draw_batch(tasks, lambda: judge)
 
 
 def _read(reader: Recognizer, folder: Path, sent: Sequence[Any]) -> list[Any]:
     os.chdir(folder)
     tasks = [task and _opened(*task) for task in sent]
-    answers = iter(reader.read([task for task in tasks if task]))
+    read = reader.read([task for task in tasks if task])
+    answers = (None if type(answer) is PictureError else answer for answer in read)  # Pillow's settings may differ.
     return [task and next(answers) for task in tasks]
 
 
