@@ -1,6 +1,7 @@
 """Spreads a long job over worker processes, since threads share one GIL. The networks stay in this process."""
 
 import os
+import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from ccsdk.pictures import load
 from ccsdk.pictures.large import LARGE
 from ccsdk.reading.recognizer import PictureTask, Recognizer
 from ccsdk.support.batching import in_batches
+from ccsdk.support.forking import working
 from ccsdk.writing.pen import draw_batch
 from ccsdk.writing.sources import GlyphTask
 
@@ -40,11 +42,12 @@ class WorkerScheduler:
         weakref.finalize(self, self.pool.stop)
 
     def map(self, work: Work, items: Iterable[Any], batch: int, pixels: object = None) -> Iterator[Any]:
+        threads = self._models.backend.threads
         if work == self._models.draw:
-            return self._shared(_Job(self.pool, work, self._drawing, MANY_GLYPHS), items, batch)
+            return self._shared(_Job(self.pool, threads, work, self._drawing, MANY_GLYPHS), items, batch)
         if work == self._models.recognize:
-            return self._shared(_Job(self.pool, work, self._reading, MANY_PICTURES), items, batch)
-        return in_batches(work, items, batch, self._models.backend.threads)
+            return self._shared(_Job(self.pool, threads, work, self._reading, MANY_PICTURES), items, batch)
+        return in_batches(work, items, batch, threads)
 
     def _shared(self, job: Work, items: Iterable[Any], batch: int) -> Iterator[Any]:
         try:
@@ -67,24 +70,31 @@ class WorkerScheduler:
 class _Job:
     """Does each batch on a worker if it can, and otherwise here. Its counts need not be exact."""
 
-    def __init__(self, pool: WorkerPool, work: Work, errand: Callable[[Any], Errand | None], many: int) -> None:
+    def __init__(
+        self, pool: WorkerPool, threads: int, work: Work, errand: Callable[[Any], Errand | None], many: int
+    ) -> None:
         self._pool, self._work, self._errand, self._many = pool, work, errand, many
-        self._seen = self._unhelped = 0
+        self._seen, self._unhelped, self._threads = 0, 0, threading.Semaphore(threads)
 
     def __call__(self, tasks: Sequence[Any]) -> list[Any]:
         self._seen += len(tasks)
         if self._seen <= FEW or not (errand := self._errand(tasks)):
-            return self._work(tasks)
+            return self._here(tasks)
         if (results := self._pool.call(errand)) is None:
             self._unhelped += len(tasks)
             if self._unhelped >= self._many and can_have_workers():
                 self._many *= 4  # Workers that cannot start are tried ever less often.
                 self._pool.start(self._errand(tasks[:1]) or errand)
-            return self._work(tasks)
+            return self._here(tasks)
         if left := [index for index, result in enumerate(results) if result is None]:
-            for index, result in zip(left, self._work([tasks[index] for index in left]), strict=True):
+            for index, result in zip(left, self._here([tasks[index] for index in left]), strict=True):
                 results[index] = result
         return results
+
+    def _here(self, tasks: Sequence[Any]) -> list[Any]:
+        """There is a thread for each worker, which is more than can usefully work at once."""
+        with working(False), self._threads, working():
+            return self._work(tasks)
 
 
 def _travels(picture: Any) -> bool:
