@@ -33,7 +33,7 @@ class Worker:
     def __init__(self) -> None:
         self.channel, theirs = Channel.pair()
         self._sent: WeakValueDictionary[int, Any] = WeakValueDictionary()
-        arguments = [*theirs.descriptors, IDLE_SECONDS, *(Path(folder).absolute() for folder in sys.path)]
+        arguments = [*theirs.descriptors, IDLE_SECONDS, *(Path(str(folder)).absolute() for folder in sys.path)]
         try:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _PROGRAM, *map(str, arguments)],

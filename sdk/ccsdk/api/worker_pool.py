@@ -26,12 +26,17 @@ def can_have_workers() -> bool:
 
 
 class WorkerPool:
-    _stopped: threading.Event
-
     def __init__(self, size: int) -> None:
         self._size = size
         self._reset()
         _pools.add(self)
+
+    def _reset(self) -> None:
+        self.workers: set[Worker] = set()
+        self._ready: set[Worker] = set()
+        self.idle: list[Worker] = []
+        self._turn, self._changed = threading.Lock(), threading.Condition()
+        self._room, self._stopped = threading.Semaphore(self._size), threading.Event()
 
     def start(self, rehearsal: Callable[[], Any]) -> None:
         """Starts those that are missing. Each is offered once it has rehearsed, and so has loaded what it needs."""
@@ -90,13 +95,6 @@ class WorkerPool:
             _log.debug("A worker could not start: %s", error)
         finally:
             self._room.release()
-
-    def _reset(self) -> None:
-        self.workers: set[Worker] = set()
-        self._ready: set[Worker] = set()
-        self.idle: list[Worker] = []
-        self._turn, self._changed = threading.Lock(), threading.Condition()
-        self._room, self._stopped = threading.Semaphore(self._size), threading.Event()
 
 
 def _leave_to_parent() -> None:
