@@ -172,6 +172,7 @@ def gpu():
             continue
         shapes = {"source": (1, 128, 128), "style": (128,), "jitter": (2, KNOTS, KNOTS)}
         batches = {n: {key: np.zeros((n, *shape), np.float32) for key, shape in shapes.items()} for n in (1, 64, 256)}
+        batches = {n: inputs | {"source": inputs["source"].astype(np.uint8)} for n, inputs in batches.items()}
         ours = [per_second(partial(network.run, inputs), n) for n, inputs in batches.items()]
         lines.append(
             (name, f"{ours[0]:,.0f} ({ours[0] / theirs[0]:.0f}x)", f"{max(ours):,.0f} ({max(ours) / max(theirs):.0f}x)")

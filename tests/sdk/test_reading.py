@@ -7,8 +7,25 @@ import pytest
 from PIL import Image
 
 import ccsdk
+from ccsdk.reading.recognizer import PictureTask, ReadingOptions
 from disguises import encoded
 from helpers import bundle_copy
+
+
+def test_a_picture_reads_the_same_in_a_batch_as_alone(engine):
+    """Doubtful pictures get further views, in rounds that the batch shares."""
+    random = np.random.default_rng(0)
+    noise = [random.integers(0, 256, (side, side), np.uint8) for side in (40, 64, 90)]
+    pictures = [noise[0], engine.generate("永"), np.zeros((9, 9)), noise[1], b"junk", noise[2], engine.generate("和")]
+    tasks = [PictureTask(picture, "it", ReadingOptions(1 + n % 3)) for n, picture in enumerate(pictures)]
+    alone = [engine.models.recognize([task])[0] for task in tasks]
+    for one, other in zip(engine.models.recognize(tasks), alone, strict=True):
+        if isinstance(other, ccsdk.PictureError):
+            assert str(one) == str(other)
+        else:
+            assert [c.char for c in one.candidates] == [c.char for c in other.candidates]
+            assert one.confidence == pytest.approx(other.confidence, rel=1e-4)
+    assert [isinstance(answer, ccsdk.PictureError) for answer in alone].count(True) == 2
 
 
 def test_every_kind_of_picture_argument(engine, tmp_path):

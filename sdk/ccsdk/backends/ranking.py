@@ -12,6 +12,8 @@ RANKING = "ranking"
 MOST_RANKED = 64
 """How many groups a graph ranks."""
 
+_FAR_BEHIND = 1e-4  # As a share of the likeliest form's probability.
+
 
 class Ranker:
     def __init__(self, model: RecognizerModel) -> None:
@@ -31,16 +33,17 @@ class Ranker:
         self.in_graph = min(MOST_RANKED, len(members))
 
     def rank(self, logits: np.ndarray, count: int) -> np.ndarray:
-        forms, groups, total = self._odds(logits)
-        count, rows = min(count, len(self.groups)), np.arange(len(logits))[:, None]
-        # INT8 logits often tie. A few more, in a fixed order, keep the first answer the same for every `count`.
-        taken = min(count + 8, len(self.groups))
-        top = groups.argpartition(-taken)[:, -taken:]
-        top = top[rows, np.lexsort((top, -groups[rows, top]))[:, :count]]
-        ranking = np.zeros((len(logits), count, 2 + len(self.places)), np.float32)
-        ranking[..., 1], ranking[..., 2:] = groups[rows, top], forms[rows[..., None], self.outputs[top]]
-        ranking /= total[:, None, None]
-        ranking[..., 0] = top
+        forms, groups, totals = self._odds(logits)
+        ranking = np.zeros((len(logits), min(count, len(self.groups)), 2 + len(self.places)), np.float32)
+        for rows, own_forms, own_groups, total in zip(ranking, forms, groups, totals.tolist(), strict=True):
+            # Most groups are far behind, and leaving them out is much quicker than ranking them.
+            (near,) = (own_groups > _FAR_BEHIND).nonzero()
+            if len(near) < len(rows):
+                (near,) = (own_groups >= np.partition(own_groups, -len(rows))[-len(rows)]).nonzero()
+            top = near[(-own_groups[near]).argsort(kind="stable")[: len(rows)]]  # INT8 logits often tie.
+            rows[:, 1], rows[:, 2:] = own_groups[top], own_forms[self.outputs[top]]
+            rows /= total
+            rows[:, 0] = top
         return ranking
 
     def agrees(self, ranking: np.ndarray, logits: np.ndarray) -> bool:

@@ -20,7 +20,8 @@ def without_caption(pixels: np.ndarray) -> Region | None:
     grey = pixels if pixels.ndim == 2 else cv2.extractChannel(pixels, 1)
     if min(grey.shape) < _SMALLEST_PICTURE:
         return None
-    (top, bottom), (left, right) = ((_depth(view, 1), _depth(view, -1)) for view in (grey, cv2.transpose(grey)))
+    turned = cv2.transpose(grey)
+    left, top, right, bottom = _depth(turned, 1), _depth(grey, 1), _depth(turned, -1), _depth(grey, -1)
     return (left, top, 1 - right, 1 - bottom) if left or top or right or bottom else None
 
 

@@ -21,7 +21,8 @@ class Box(NamedTuple):
         return max(self.width, self.height)
 
     def cut(self, pixels: np.ndarray) -> np.ndarray:
-        return pixels[self.y : self.y + self.height, self.x : self.x + self.width]
+        x, y, width, height = self
+        return pixels[y : y + height, x : x + width]
 
 
 def solid(ink: np.ndarray) -> np.ndarray:
@@ -45,9 +46,9 @@ def fit(ink: np.ndarray, box: Box | None = None) -> np.ndarray:
     """Crops to `box`, by default all the ink, then scales and centres that in the frame."""
     frame = np.zeros((FRAME, FRAME), np.uint8)
     box = box or ink_box(ink)
-    if box.extent:
+    if extent := box.extent:
         place = place_in_frame(box)
-        how = cv2.INTER_AREA if box.extent > GLYPH else cv2.INTER_LINEAR
+        how = cv2.INTER_AREA if extent > GLYPH else cv2.INTER_LINEAR
         place.cut(frame)[:] = cv2.resize(box.cut(ink), place[2:], interpolation=how)
     return frame
 

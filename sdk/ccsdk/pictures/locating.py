@@ -16,12 +16,12 @@ def locate(ink: np.ndarray) -> Box:
     if not outlines:
         return Box(0, 0, 0, 0)
     # Size is by outline and length, not by area, so that a round blot does not outweigh thin writing.
-    boxes = list(map(cv2.boundingRect, outlines))
-    if len(boxes) == 1:
-        return Box(*boxes[0])
-    marks = [(sqrt(len(line) * max(box[2], box[3])), box) for line, box in zip(outlines, boxes, strict=True)]
-    marks = sorted(marks, reverse=True)[:_MOST_MARKS]
-    main, (left, top, width, height) = marks.pop(0)
+    marks = []
+    for line in outlines:
+        _, _, width, height = box = cv2.boundingRect(line)
+        marks.append((sqrt(len(line) * (width if width > height else height)), box))
+    marks.sort(reverse=True)
+    (main, (left, top, width, height)), *marks = marks[:_MOST_MARKS]
     right, bottom, longest = left + width, top + height, 1.5 * max(width, height)
     while True:
         apart = []

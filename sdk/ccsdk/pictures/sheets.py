@@ -3,31 +3,29 @@
 import cv2
 import numpy as np
 
-from ccsdk.pictures.framing import Box
 from ccsdk.pictures.ink import Scene, rim_share
 from ccsdk.pictures.loading import LoadedPicture
 
 _WORKING_SIDE = 160
+_RAGGED = 1.15  # An outline's length, over its hull's.
 
 
 def find_sheet(scene: Scene) -> np.ndarray | None:
     """The corners, as fractions of the picture, of a large, convex and mostly unmarked shape, if there is one."""
     mask = scene.inner_tone
-    if cv2.countNonZero(mask) < 0.04 * mask.size:
+    if (marked := cv2.countNonZero(mask)) < 0.04 * mask.size:
         return None
     outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    box, filled = Box(*cv2.boundingRect(outline)), cv2.contourArea(outline)
-    if min(box[2:]) < max(24, box.extent / 2.5):
-        return None
-    # The hull is slow to find, and most glyphs are plainly too ragged: a convex shape's outline is within its box's.
-    if (length := cv2.arcLength(outline, True)) > 1.15 * 2 * (box.width + box.height):
+    length, (_, _, width, height) = cv2.arcLength(outline, True), cv2.boundingRect(outline)
+    # The hull is slow to find, and most glyphs are plainly too ragged: it is no longer than the box.
+    if min(width, height) < max(24, width / 2.5, height / 2.5) or length > _RAGGED * 2 * (width + height):
         return None
     hull = cv2.convexHull(outline)
-    if (area := cv2.contourArea(hull)) < 0.04 * mask.size or filled < 0.96 * area:
+    if (area := cv2.contourArea(hull)) < 0.04 * mask.size or cv2.contourArea(outline) < 0.96 * area:
         return None
-    if length > 1.15 * cv2.arcLength(hull, True):  # Strokes cross it: a pool of light.
+    if length > _RAGGED * cv2.arcLength(hull, True):  # Strokes cross it: a pool of light.
         return None
-    if cv2.countNonZero(mask) > 1.3 * area:  # More of the same lies round it: one cell of a grid.
+    if marked > 1.3 * area:  # More of the same lies round it: one cell of a grid.
         return None
     inside = cv2.fillConvexPoly(np.zeros_like(mask), hull, 255)
     # A sheet is mostly paper, which tells it from 回. One side of a shadow leaves the picture, or lies off centre.

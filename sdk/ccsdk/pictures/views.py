@@ -37,12 +37,23 @@ class View(NamedTuple):
 
 def views(picture: LoadedPicture) -> Iterator[View]:
     """Yields at least one view, each made only when it is asked for, or raises for a blank picture."""
+    return filter(None, view_steps(picture))
+
+
+def view_steps(picture: LoadedPicture) -> Iterator[View | None]:
+    """As `views`, with None after each step of the work.
+
+    Small pictures are done a quarter sooner if all take each step in turn, while its code is in the processor's cache.
+    """
     # Large pictures are searched in more detail, since their glyph may be a small part of them.
     reduction = max(1, min(8, picture.extent // _WORKING_SIDE), picture.extent // _LARGEST_WORKING_SIDE)
     weight = 1.0
-    for ink, box in _glyphs(picture, reduction):
-        if box.extent >= _SMALLEST_GLYPH:
-            yield View(fit(ink, box), weight, clarity(ink))
+    for glyph in _glyphs(picture, reduction):
+        yield None
+        if glyph and glyph[1].extent >= _SMALLEST_GLYPH:
+            frame = fit(*glyph)
+            yield None
+            yield View(frame, weight, clarity(glyph[0]))
             weight = SECOND_GUESS
     if weight == 1:
         raise BlankPictureError(f"{picture.name}: it is blank, or its writing is too faint or too small to read")
@@ -53,15 +64,20 @@ def prepare(picture: Picture | LoadedPicture) -> np.ndarray:
     return next(views(load(picture))).frame
 
 
-def _glyphs(picture: LoadedPicture, reduction: int, cropped: bool = False) -> Iterator[tuple[np.ndarray, Box]]:
+def _glyphs(picture: LoadedPicture, reduction: int, cropped: bool = False) -> Iterator[tuple[np.ndarray, Box] | None]:
     pixels = picture.pixels(reduction)
+    yield None
     if not cropped and (rest := without_caption(pixels)):
         yield from _glyphs(LoadedPicture(picture.name, Image.fromarray(picture.pixels(1, rest))), reduction, True)
+    yield None
     scene = Scene(pixels)
+    yield None
     if (corners := find_sheet(scene)) is not None:
         for _, _, ink in islice(_inks(sheet_alone(picture, corners)), 1):
             yield ink, locate(ink)
+    yield None
     for light, paper, ink in _inks(scene):
+        yield None
         box = locate(ink)
         if reduction == 1 or not 0 < box.extent < _ENOUGH_DETAIL:
             yield ink, box

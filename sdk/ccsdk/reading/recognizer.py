@@ -1,8 +1,9 @@
 """Pictures to characters, with the probabilities of a character's variant forms summed."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from ccsdk.backends.contract import OUTPUT, Network
 from ccsdk.backends.ranking import MOST_RANKED, RANKING, Ranker
 from ccsdk.errors import PictureError
 from ccsdk.models.folder import RecognizerModel
-from ccsdk.pictures import LoadedPicture, Picture, View, load, network_bytes, network_input, views
+from ccsdk.pictures import LoadedPicture, Picture, View, load, network_bytes, network_input
 from ccsdk.pictures.large import LARGE, within_memory
-from ccsdk.pictures.views import SECOND_GUESS
+from ccsdk.pictures.views import SECOND_GUESS, view_steps
 from ccsdk.support.forms.conversion import Form, spelt_alone
 from ccsdk.support.limits import MAX_TOP_K
 from ccsdk.support.options import Option, Validated, between
@@ -66,34 +67,30 @@ class Recognizer:
         self._groups = self._ranker.groups
         number = {group: index for index, group in enumerate(self._groups)}
         self._group_of = {form: number[group] for form, group in zip(model.classes, model.groups, strict=True)}
+        self._spellings = cache(partial(_spellings, model, self._groups))
 
     def read(self, batch: Sequence[PictureTask]) -> list[Recognition | PictureError]:
         """An answer for each task. A bad picture's is its error, and spoils no other."""
         answers: dict[int, Recognition | PictureError] = {}
-        remaining: dict[int, Iterator[View]] = {}
-        first: dict[int, View] = {}
+        small: dict[int, LoadedPicture] = {}
         for index, task in enumerate(batch):
             try:
                 picture = load(task.picture, task.name)
-                if picture.area > LARGE:
-                    answers[index] = within_memory(picture, partial(self._read_alone, picture, task))
-                    continue
-                ways = views(picture)
-                first[index], remaining[index] = next(ways), ways
             except PictureError as error:
                 answers[index] = error
-        count = max((batch[index].options.top_k for index in first), default=1)
-        for index, scores in zip(first, self.score(list(first.values()), count), strict=True):
-            try:
-                answers[index] = self._settled(scores, remaining.pop(index), batch[index].options)
-            except PictureError as error:
-                answers[index] = error
+                continue
+            if picture.area > LARGE:
+                answers |= within_memory(picture, partial(self._read_together, {index: picture}, batch))
+            else:
+                small[index] = picture
+        answers |= self._read_together(small, batch)
         return [answers[index] for index in range(len(batch))]
 
     def score(self, seen: Sequence[View], count: int = 1) -> list[Scores]:
         """For each view, its `count` likeliest groups."""
         rankings = self._rankings([view.frame for view in seen], count)
         if any(view.clarity < 1 for view in seen):
+            rankings = rankings.copy()
             rankings[..., 1:] *= np.array([view.clarity for view in seen], np.float32)[:, None, None]
         return list(map(Scores, rankings, rankings[:, 0, 1].tolist()))
 
@@ -110,11 +107,11 @@ class Recognizer:
         return list(zip((rankings[..., 1] * own).sum(1).tolist(), rankings[:, 0, 1].tolist(), strict=True))
 
     def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
-        candidates, classes, members = [], self.model.classes, self.model.members
-        for number, chance, *forms in scores.ranking[: options.top_k].tolist():
-            outputs = members[group := self._groups[int(number)]]
-            likeliest = outputs[forms.index(max(forms[: len(outputs)]))]
-            candidates.append(Candidate(spelt_alone(classes[likeliest], group, options.form), min(1.0, chance)))
+        candidates = []
+        for row in scores.ranking[: options.top_k].tolist():
+            chars = self._spellings(row[0], options.form)
+            char = chars[row.index(max(row[2 : 2 + len(chars)]), 2) - 2] if len(chars) > 1 else chars[0]
+            candidates.append(Candidate(char, row[1] if row[1] < 1 else 1.0))
         return Recognition(candidates[0].char, candidates[0].confidence, candidates)
 
     def ranked(self, scores: Scores, top_k: int) -> list[tuple[str, float, dict[str, float]]]:
@@ -137,18 +134,44 @@ class Recognizer:
         outputs = self._network.run({"image": image})
         return outputs[RANKING][:, :count] if RANKING in outputs else self._ranker.rank(outputs[OUTPUT], count)
 
-    def _read_alone(self, picture: LoadedPicture, task: PictureTask) -> Recognition:
-        ways = views(picture)
-        return self._settled(self.score([next(ways)], task.options.top_k)[0], ways, task.options)
+    def _read_together(
+        self, pictures: dict[int, LoadedPicture], tasks: Sequence[PictureTask]
+    ) -> dict[int, Recognition | PictureError]:
+        """In rounds, each with one more view of every picture that is still in doubt."""
+        count = max((tasks[index].options.top_k for index in pictures), default=1)
+        doubtful = {index: view_steps(picture) for index, picture in pictures.items()}
+        best: dict[int, tuple[float, Scores]] = {}
+        errors: dict[int, PictureError] = {}
+        while seen := _next_views(doubtful, errors):
+            for (index, view), scores in zip(seen.items(), self.score([*seen.values()], count), strict=True):
+                if index not in best or view.weight * scores.confidence > best[index][0]:
+                    best[index] = view.weight * scores.confidence, scores
+            # No other view could beat a confident reading, so most pictures never have one made.
+            doubtful = {index: doubtful[index] for index in seen if best[index][0] < SECOND_GUESS}
+        return {index: errors.get(index) or self.answer(best[index][1], tasks[index].options) for index in pictures}
 
-    def _settled(self, best: Scores, others: Iterator[View], options: ReadingOptions) -> Recognition:
-        worth = best.confidence
-        # No other view could beat a confident reading, so most pictures never have one made.
-        while worth < SECOND_GUESS and (view := next(others, None)):
-            (scores,) = self.score([view], options.top_k)
-            if view.weight * scores.confidence > worth:
-                best, worth = scores, view.weight * scores.confidence
-        return self.answer(best, options)
+
+def _spellings(model: RecognizerModel, groups: list[str], number: float, form: Form) -> list[str]:
+    """The answer for each form in the group of that number."""
+    group = groups[int(number)]
+    return [spelt_alone(model.classes[output], group, form) for output in model.members[group]]
+
+
+def _next_views(pictures: dict[int, Iterator[View | None]], errors: dict[int, PictureError]) -> dict[int, View]:
+    """That of each picture that has one more. All take their steps in turn."""
+    seen, waiting = {}, deque(pictures.items())
+    while waiting:
+        index, steps = waiting.popleft()
+        try:
+            if view := next(steps):
+                seen[index] = view
+            else:
+                waiting.append((index, steps))
+        except StopIteration:
+            continue
+        except PictureError as error:
+            errors[index] = error
+    return seen
 
 
 def pooled(readings: Sequence[Scores]) -> Scores:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import TensorProto, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from ccsdk.backends.cpu import session_options
 
@@ -16,8 +16,8 @@ def with_weights(graph: Path, weights: Mapping[str, np.ndarray]) -> onnx.ModelPr
     model = onnx.load(graph, load_external_data=False)
     for tensor in model.graph.initializer:
         if tensor.data_location == TensorProto.EXTERNAL:
-            values = weights.get(tensor.name)
-            if values is None or values.shape != tuple(tensor.dims) or values.dtype != np.float16:
+            values, dtype = weights.get(tensor.name), helper.tensor_dtype_to_np_dtype(tensor.data_type)
+            if values is None or values.shape != tuple(tensor.dims) or values.dtype != dtype:
                 raise ValueError(f"the tensor {tensor.name} is missing, or of another shape")
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     return model
