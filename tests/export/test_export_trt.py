@@ -3,8 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 import ccsdk
-from ccsdk.backends import open_backend
-from ccsdk.backends.tensorrt import cache
+from ccsdk.backends import cache, open_backend
 from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk_export.cli import export_trt
 from helpers import build_for_every_target, bundle_copy, needs

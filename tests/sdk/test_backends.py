@@ -110,6 +110,21 @@ def test_a_wrapped_graph_takes_bytes(bound_on_cpu, kind):
     assert differences(model, logits, expected) < TOLERANCES["fp16"]
 
 
+def test_cuda_wraps_a_bundled_graph_once_and_again_if_that_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("CCSDK_CACHE", str(tmp_path))
+    monkeypatch.setattr(cuda, "_session", partial(onnxruntime.InferenceSession, providers=["CPUExecutionProvider"]))
+    model = MODELS["detector"]
+    opened = partial(cuda.CudaBackend.open, None, model, Golden(model, "cuda"))
+    opened()
+    (file,) = tmp_path.iterdir()
+    for length in (0, 1000):
+        file.write_bytes(file.read_bytes()[:length])
+        opened()
+        assert file.read_bytes() == wrapped_graph(model)
+    monkeypatch.setattr("ccsdk.backends.graphs.wrapping.wrapped_graph", None)
+    opened()
+
+
 def test_a_graph_that_ranks_wrongly_is_refused(bound_on_cpu):
     model = MODELS["recognizer"]
     with pytest.raises(ccsdk.BackendError, match="ranks characters wrongly"):

@@ -3,18 +3,21 @@
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import partial
 
 import numpy as np
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, InvalidProtobuf
 
+from ccsdk.backends import cache
 from ccsdk.backends.contract import PICTURES, Arrays, Backend, Golden, Network
 from ccsdk.backends.cpu import session_options
 from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot, Slot
 from ccsdk.backends.ranking import RANKING
 from ccsdk.errors import BackendError
-from ccsdk.models.folder import Model
+from ccsdk.models.folder import BUNDLE, Model
+from ccsdk.support.cache import keep_in_cache, read_cached
 
 _PROVIDER = "CUDAExecutionProvider"
 
@@ -36,9 +39,18 @@ class CudaBackend(Backend):
             onnxruntime.preload_dlls()
 
     def open(self, model: Model, golden: Golden) -> Network:
-        from ccsdk.backends.graphs.wrapping import wrapped_graph  # onnx is slow to import, and `auto` may not get here.
+        # A user's hand may have come to a server, which keeps nothing of it.
+        cached = cache.path_for(model, "onnx") if model.folder == BUNDLE else None
+        if cached:
+            with suppress(OSError, InvalidProtobuf, InvalidArgument, Fail):
+                return FixedBatchNetwork(partial(_load, read_cached(cached)), golden)
 
-        return FixedBatchNetwork(partial(_load, wrapped_graph(model)), golden)
+        from ccsdk.backends.graphs.wrapping import wrapped_graph  # onnx can take a second to import.
+
+        graph = wrapped_graph(model)
+        if cached:
+            keep_in_cache(cached, graph)
+        return FixedBatchNetwork(partial(_load, graph), golden)
 
 
 def _load(graph: bytes) -> MakeSlot:

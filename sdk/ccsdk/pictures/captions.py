@@ -33,7 +33,8 @@ def _depth(grey: np.ndarray, step: int) -> float:
     if highest - lowest > _CONTRAST:
         return 0
     marked = cv2.LUT(rows, _unlike(int(highest + lowest) // 2))
-    kinds = _kinds(width - 4).take(cv2.reduce(marked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)).tobytes()[::step]
+    counts: np.ndarray = cv2.reduce(marked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    kinds = _kinds(width - 4).take(counts).tobytes()[::step]
     if not (line := _ROWS.match(kinds)) or len(line[1]) > _TALLEST * height:
         return 0
     writing = marked[::step][line.start(1) : line.end(1)]

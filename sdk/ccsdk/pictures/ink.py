@@ -123,7 +123,7 @@ def _below_paper(dark: np.ndarray, light: bool, widest: float, paper: Paper) -> 
     # Closing fills what is narrower than the kernel, yet keeps the sharp edge of a shadow where it is.
     local = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _square(widest))
     local = local[pad : pad + dark.shape[0], pad : pad + dark.shape[1]]
-    brightness = ~local if light else local
+    brightness = cv2.bitwise_not(local) if light else local
     if brightness.ndim == 3:
         brightness = reduce(cv2.max, cv2.split(brightness))
     depth = one_channel(cv2.subtract(local, dark))

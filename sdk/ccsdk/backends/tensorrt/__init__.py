@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ccsdk.backends import cache
 from ccsdk.backends.contract import Backend, Golden, Network
 from ccsdk.backends.fixed_batches import FixedBatchNetwork, MakeSlot
 from ccsdk.backends.gpu_lock import on_gpu
-from ccsdk.backends.tensorrt import cache
 from ccsdk.backends.tensorrt.library import TensorRt
 from ccsdk.errors import BackendError
 from ccsdk.models.folder import Model

@@ -1,4 +1,4 @@
-"""Where engines that were built on this machine are kept."""
+"""Where the engines and wrapped graphs that were made on this machine are kept."""
 
 import hashlib
 import platform
@@ -9,13 +9,13 @@ from ccsdk.models.folder import Model, RecognizerModel
 from ccsdk.support.cache import cache_folder
 
 
-def path_for(model: Model, engine_role: str) -> Path:
+def path_for(model: Model, role: str) -> Path:
     """Differs for each model, and, through the role, for all else that an engine depends on."""
     sources = "".join(model.files[role].sha256 for role in ("weights", "fp16") if role in model.files)
-    sources += "from bytes"
-    if isinstance(model, RecognizerModel):  # Its engine ranks.
+    sources += "from bytes"  # To be changed whenever `graphs.wrapping` gives another graph.
+    if isinstance(model, RecognizerModel):  # Its graph ranks.
         sources += f"{MOST_RANKED} {model.temperature} {model.groups}"
-    return cache_folder() / f"{model.kind}-{hashlib.sha256(sources.encode()).hexdigest()[:24]}.{engine_role}"
+    return cache_folder() / f"{model.kind}-{hashlib.sha256(sources.encode()).hexdigest()[:24]}.{role}"
 
 
 def kernels_for(engine: Path, device: str) -> Path:
