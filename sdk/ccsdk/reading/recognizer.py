@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ class Recognizer:
         number = {group: index for index, group in enumerate(self._groups)}
         self._group_of = {form: number[group] for form, group in zip(model.classes, model.groups, strict=True)}
         self._spellings = cache(partial(_spellings, model, self._groups))
+        self._written = cache(partial(_written, model, self._groups))
 
     def read(self, batch: Sequence[PictureTask]) -> list[Recognition | PictureError]:
         """An answer for each task. A bad picture's is its error, and spoils no other."""
@@ -109,7 +111,7 @@ class Recognizer:
     def answer(self, scores: Scores, options: ReadingOptions) -> Recognition:
         candidates = []
         for row in scores.ranking[: options.top_k].tolist():
-            chars = self._spellings(row[0], options.form)
+            chars = self._spellings(int(row[0]), options.form)
             char = chars[row.index(max(row[2 : 2 + len(chars)]), 2) - 2] if len(chars) > 1 else chars[0]
             candidates.append(Candidate(char, row[1] if row[1] < 1 else 1.0))
         return Recognition(candidates[0].char, candidates[0].confidence, candidates)
@@ -120,10 +122,11 @@ class Recognizer:
         A group can join 發 and 髮, which only the picture parts.
         """
         ranked = []
-        for number, chance, *forms in scores.ranking[:top_k].tolist():
-            outputs = self.model.members[group := self._groups[int(number)]]
-            by_chance = sorted(zip(forms, outputs, strict=False))  # Where a character repeats, its likeliest stays.
-            ranked.append((group, min(1.0, chance), {self.model.classes[output]: own for own, output in by_chance}))
+        for row in scores.ranking[:top_k].tolist():
+            chars = self._written(number := int(row[0]))
+            # Where a character repeats in a group, its likeliest stays.
+            forms = sorted(zip(chars, row[2:], strict=False), key=itemgetter(1)) if chars[1:] else [(chars, row[2])]
+            ranked.append((self._groups[number], min(1.0, row[1]), dict(forms)))
         return ranked
 
     def _rankings(self, frames: Sequence[np.ndarray], count: int) -> np.ndarray:
@@ -151,10 +154,14 @@ class Recognizer:
         return {index: errors.get(index) or self.answer(best[index][1], tasks[index].options) for index in pictures}
 
 
-def _spellings(model: RecognizerModel, groups: list[str], number: float, form: Form) -> list[str]:
-    """The answer for each form in the group of that number."""
-    group = groups[int(number)]
-    return [spelt_alone(model.classes[output], group, form) for output in model.members[group]]
+def _written(model: RecognizerModel, groups: list[str], number: int) -> str:
+    """Each form in the group of that number."""
+    return "".join(model.classes[output] for output in model.members[groups[number]])
+
+
+def _spellings(model: RecognizerModel, groups: list[str], number: int, form: Form) -> list[str]:
+    """The answer for each of those."""
+    return [spelt_alone(char, groups[number], form) for char in _written(model, groups, number)]
 
 
 def _next_views(pictures: dict[int, Iterator[View | None]], errors: dict[int, PictureError]) -> dict[int, View]:

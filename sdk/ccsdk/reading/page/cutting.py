@@ -68,7 +68,7 @@ def _ink(dark: np.ndarray, box: Box, size: float, floor: float) -> np.ndarray | 
     step = 1 + int(size > _DETAIL)  # Paper changes slowly, and closing costs the cube of the size.
     kernel = np.ones((int(_WIDEST_STROKE * size / step) | 1,) * 2, np.uint8)
     # Closing would spread a fleck of gold, or any speck that is lighter than the paper.
-    ground = np.ascontiguousarray(dark[::step, ::step])
+    ground = dark[::step].take(np.arange(0, dark.shape[1], step), 1)  # Quicker than a slice with two steps.
     sample = np.sort(ground[::3, ::3].reshape(-1, *dark.shape[2:]), 0, kind="stable")  # For bytes, a radix sort.
     ground = np.minimum(
         ground, np.tile(sample[int(_PAPER * len(sample))], (ground.shape[1], 1)).reshape(ground.shape[1:])
