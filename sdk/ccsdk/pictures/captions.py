@@ -20,7 +20,8 @@ def without_caption(pixels: np.ndarray) -> Region | None:
     grey = pixels if pixels.ndim == 2 else cv2.extractChannel(pixels, 1)
     if min(grey.shape) < _SMALLEST_PICTURE:
         return None
-    (top, bottom), (left, right) = ((_depth(view, 1), _depth(view, -1)) for view in (grey, cv2.transpose(grey)))
+    turned = cv2.transpose(grey)
+    left, top, right, bottom = _depth(turned, 1), _depth(grey, 1), _depth(turned, -1), _depth(grey, -1)
     return (left, top, 1 - right, 1 - bottom) if left or top or right or bottom else None
 
 
@@ -32,7 +33,8 @@ def _depth(grey: np.ndarray, step: int) -> float:
     if highest - lowest > _CONTRAST:
         return 0
     marked = cv2.LUT(rows, _unlike(int(highest + lowest) // 2))
-    kinds = _kinds(width - 4).take(cv2.reduce(marked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)).tobytes()[::step]
+    counts: np.ndarray = cv2.reduce(marked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    kinds = _kinds(width - 4).take(counts).tobytes()[::step]
     if not (line := _ROWS.match(kinds)) or len(line[1]) > _TALLEST * height:
         return 0
     writing = marked[::step][line.start(1) : line.end(1)]
