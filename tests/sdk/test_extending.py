@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import ots
 import pytest
@@ -91,6 +92,19 @@ def test_the_font_itself_is_never_replaced(engine, tmp_path, monkeypatch):
         with pytest.raises(ccsdk.InputError, match=cause):
             engine.make_font(out, chars="天", **options)
     assert own.read_bytes() == content
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_contour_is_traced_the_same_among_others(seed):
+    field = cv2.GaussianBlur(np.random.default_rng(seed).standard_normal((48, 48)), (0, 0), 1 + seed / 2) - 0.05
+    count, blots = cv2.connectedComponents((field > 0).view(np.uint8))
+    alone = (np.where((blots == n) | (blots == 0), field, -1) for n in range(1, count))
+    together, apart = tracing.trace(field), [contour for blot in alone for contour in tracing.trace(blot)]
+    assert len(together) == len(apart) > 1
+    for one, other in zip(
+        *(sorted(each, key=lambda points: points.sum().real) for each in (together, apart)), strict=True
+    ):
+        assert one == pytest.approx(other, abs=1e-6)
 
 
 def test_corners_stay_corners_and_curves_stay_round():

@@ -7,6 +7,7 @@ import pytest
 
 import ccsdk
 from ccsdk.glyph.stroke_order import strokes_of
+from ccsdk.writing.generator import GlyphGenerator
 from helpers import ink, laid_out
 
 
@@ -61,6 +62,16 @@ def test_the_mainlands_grass_radical_has_one_level_stroke(engine, char):
 
     assert widest() > 85
     assert laid_out(f"{char}園", preset="practice")[0].runs[2].text == "筆順依大陸規範"
+
+
+def test_copies_are_drawn_once_but_counted_and_reported_on_each_page(engine, monkeypatch):
+    batches, calls, draw = [], [], GlyphGenerator.draw
+    monkeypatch.setattr(GlyphGenerator, "draw", lambda self, tasks: batches.append(len(tasks)) or draw(self, tasks))
+    options = {"wrap": 3, "lines": 1, "size": 64, "progress": lambda: calls.append(1)}
+    first, second = engine.pages("永永和和和和", vary=False, **options)
+    assert (sum(batches), len(calls)) == (3, 6)
+    assert (first.info["generated"], second.info["generated"]) == ("永和", "和")
+    assert np.array_equal(ink(second), np.tile(ink(first)[:, 128:], 3))
 
 
 def test_the_animation_draws_each_stroke_in_turn(engine):

@@ -16,8 +16,11 @@ from PIL import Image
 
 import ccsdk
 from ccsdk.cli import main
+from ccsdk.glyph.noise import noise, seeded
 from ccsdk.layout.inscription import in_stems_and_branches
 from ccsdk.layout.options import MATERIALS
+from ccsdk.layout.page import Panel
+from ccsdk.output.materials import marks
 from helpers import ink, laid_out
 
 POEM = "白日依山盡，黃河入海流。欲窮千里目，更上一層樓。"
@@ -285,3 +288,20 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     assert not main(["generate", "永和", "--preset", "匾額", "--style", "颜真卿", "--date", "today", "--no-brush"])
     assert not main(["styles"])
     assert {"篆书", "对联"} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(("side", "across", "down"), [(384, 4, 4), (384, 1, 90), (448, 110, None), (32, 5, None)])
+def test_noise_tiles_with_no_seam(side, across, down):
+    tile = noise(seeded(1), side, across, down)
+    assert tile.shape == (side, side)
+    for lines in (tile, tile.T):
+        assert np.abs(lines[0] - lines[-1]).mean() <= max(0.1, 1.1 * np.abs(np.diff(lines, axis=0)).mean(1).max())
+
+
+def test_marks_keep_inside_a_panel_of_any_shape():
+    corners = [0, 8, 8 + 8j, 4 + 2j, 8j]
+    edge = np.array(corners, np.complex64).view(np.float32).reshape(-1, 2)
+    patches = marks(Panel(corners, "#ffffff", "rice"), 1, 0)
+    points = np.concatenate([contour for patch in patches for outline in patch.outlines for contour in outline])
+    assert len(points) > 1000
+    assert all(cv2.pointPolygonTest(edge, (z.real, z.imag), False) > 0 for z in points)

@@ -54,6 +54,21 @@ def test_edges_are_smooth_and_about_a_pixel_wide(fixed, size):
     assert 0.2 < ((pixels > 25) & (pixels < 230)).sum() / outline < 1.2
 
 
+@pytest.mark.parametrize("rise", [0.08, 0.15, 0.3, 3.3, 6.7, 12.5])
+def test_enlarging_irons_out_the_steps_in_an_edge(rise):
+    y, x = np.mgrid[-64:64, -64:64] + 0.5
+    field = inking.smooth(np.where(y > rise * x, np.float32(8), np.float32(-8)))
+
+    def waviness(picture):
+        edge = (picture if rise < 1 else picture.T).sum(0)[20:-20] / 255
+        along = np.arange(len(edge))
+        return (edge - np.polyval(np.polyfit(along, edge, 1), along)).std()
+
+    enlarged, plain = inking.enlarged(field, 240), inking.ink(field, 240)
+    assert waviness(enlarged) < 0.75 * waviness(plain)
+    assert enlarged.mean() == pytest.approx(plain.mean(), rel=0.005)
+
+
 def test_a_speck_is_dropped_and_a_dot_and_a_pinhole_are_kept():
     logits = np.full((128, 128), -9, np.float32)
     logits[10:12, 10:12] = logits[30:34, 30:34] = logits[60:90, 60:90] = 9

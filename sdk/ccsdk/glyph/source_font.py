@@ -133,5 +133,5 @@ def _rendered(face: ImageFont.FreeTypeFont, char: str, anchor: str) -> tuple[np.
     """Its ink, and where that starts from the anchor."""
     mask, (left, top) = face.getmask2(char, "L", anchor=anchor)
     canvas = Image.new("L", (max(1, mask.size[0]), max(1, mask.size[1])))
-    canvas.paste(mask, (0, 0, *mask.size))
+    canvas.im.paste(mask, (0, 0, *mask.size))
     return np.frombuffer(canvas.tobytes(), np.uint8).reshape(canvas.height, -1), left, top

@@ -112,7 +112,8 @@ def _zero_contours(field: np.ndarray) -> Rings:
 
     closed = np.full((len(field) + 2,) * 2, -4.0)
     closed[1:-1, 1:-1] = field
-    lines: Any = contour_generator(*_grid(len(field)), closed, line_type="ChunkCombinedOffset").lines(0)
+    x, y = _grid(len(field))
+    lines: Any = contour_generator(x, y, closed, line_type="ChunkCombinedOffset").lines(0)
     (places,), (offsets,) = lines
     if places is None:
         return Rings(np.zeros(0, complex), np.zeros(0, int))

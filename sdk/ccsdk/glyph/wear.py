@@ -34,8 +34,8 @@ def worn(outline: tracing.Outline, amount: float, pitted: bool) -> tracing.Outli
 
 def _streaks(ink: np.ndarray, left: int, top: int) -> np.ndarray:
     """Noise that runs along each stroke, whose direction the structure tensor gives."""
-    small = cv2.resize(ink, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA).astype(np.float32)
-    small = cv2.GaussianBlur(small, (0, 0), 0.8)
+    coarse = cv2.resize(ink, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = cv2.GaussianBlur(coarse, (0, 0), 0.8)
     across, down = (cv2.Sobel(small, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
     doubled = across * across - down * down, 2 * across * down
     x, y = (cv2.resize(cv2.GaussianBlur(part, (0, 0), 2), (_SIDE, _SIDE)) for part in doubled)
