@@ -155,7 +155,7 @@ def real(engine):
     yield cells("`glyphs`, 1,000 real ones", lambda: (classic * 50)[:1000], style="cursive", seed=1)
     for name, extension, size in (("A seal, PNG", "png", 512), ("The same at 2,048 pixels", "png", 2048)):
         yield written(name, lambda: "墨池之印", extension, preset="seal", size=size, seed=seed)
-    yield written("Stroke order, as an animated SVG", text(1), "svg", preset="strokes")
+    yield written("Stroke order, as an animated SVG", char, "svg", preset="strokes")
     for preset, (words, options) in WORKS.items():
         paper = "A4" if preset == "practice" else "A3"
         for extension in ("png", "svg", "pdf") if preset in ("scroll", "practice") else ("png",):
