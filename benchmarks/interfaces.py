@@ -51,8 +51,12 @@ def text(length):
     return lambda: "".join(islice(CHARACTERS, length))
 
 
+def punctuated(chars):
+    return "，".join(chars[start : start + 7] for start in range(0, len(chars), 7))
+
+
 def prose(length):
-    return lambda: "，".join(text(min(7, length - start))() for start in range(0, length, 7))
+    return lambda: punctuated(text(length)())
 
 
 def fresh(options):
@@ -167,9 +171,9 @@ def reading(engine):
     Path("many").mkdir()
     for number, row in enumerate(rows("running-test")):
         Image.open(io.BytesIO(row.picture)).save(f"many/{number}.png")
-    files, sample = sorted(Path("many").iterdir()), "".join(random.Random(1).sample(COMMON, 500))
+    files, sample = sorted(Path("many").iterdir()), "".join(random.Random(500).sample(COMMON, 500))
     engine.write(sample[:21], "small.jpg", size=80, preset="scroll")
-    engine.write(sample, "large.jpg", "running", 150, direction="columns", wrap=21, paper="tan")
+    engine.write(punctuated(sample), "large.jpg", "running", 150, direction="columns", wrap=24, paper="tan")
     first, *rest = engine.pages(sample[:320], "kai", 80, direction="columns", wrap=10, lines=8)
     first.save("book.pdf", save_all=True, append_images=rest, resolution=150)
     yield recognized("`recognize`, 1 file", files[:1], str(files[0]))
@@ -198,7 +202,6 @@ def measured(job, engine, client, http):
     def command():
         subprocess.run([sys.executable, "-m", "ccsdk", *job.command()], capture_output=True, check=True)
 
-    job.call(engine)  # The first of its kind opens a pack, or imports a library.
     bare, local = 1000 * network_seconds(lambda: job.call(engine)), milliseconds(lambda: job.call(engine))
     others = (
         milliseconds(lambda: job.call(client)),

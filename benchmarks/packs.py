@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 import ccsdk
 from ccsdk.glyph.pack import Pack
-from ccsdk.glyph.source_font import is_han
+from ccsdk.glyph.source_font import is_han, source
 from ccsdk.models.folder import BUNDLE, pack_role, read_models
 from ccsdk.support.forms.scripts import converter
 from common import data_folder, percent, side_by_side, table, timed
@@ -30,6 +30,7 @@ for name in writer.sources:
     ]
     chars, write = random.Random(0).sample(sorted(real), 100), partial(engine.generate, style=name)
     kinds = {"real": write, "generated": partial(write, real=False)} if name != "seal" else {"real": write}
+    source.cache_clear()  # Another style may have had these characters.
     ms = side_by_side({kind: (call, chars) for kind, call in kinds.items()}, rounds=2)
     times = [f"{1000 * opening:.1f}", *(f"{ms[kind]:.1f}" if kind in ms else "" for kind in ("real", "generated"))]
     sizes = f"{len(real):,}", f"{len(pack.notes.joined):,}", f"{path.stat().st_size / 1e6:.1f}"
