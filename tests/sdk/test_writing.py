@@ -86,6 +86,12 @@ def test_characters_keep_their_natural_size_and_place(fixed):
     assert box(fixed.generate(" ")) is None
 
 
+def test_a_lone_character_is_its_glyph(fixed):
+    for char in "一國":
+        assert fixed.generate(char).tobytes() == fixed.generate(char, align="start").tobytes()
+        assert fixed.generate(char).tobytes() == fixed.glyphs(char)[0].tobytes()
+
+
 def test_a_row_is_its_glyphs_side_by_side(fixed):
     row = fixed.generate("永和，九", size=64, seed=1)
     assert row.size == (256, 64)

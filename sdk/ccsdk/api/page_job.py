@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import count, groupby, islice, repeat
 from operator import methodcaller
 from typing import TypeVar
@@ -18,7 +18,7 @@ from ccsdk.glyph.stroke_order import has_strokes
 from ccsdk.glyph.tracing import Outline
 from ccsdk.layout import brushwork, rhythm
 from ccsdk.layout.choices import by_position
-from ccsdk.layout.options import GRIDS, PAPER_SIZES, Layout, seal_text, sides_of
+from ccsdk.layout.options import GRIDS, PAPER_SIZES, PLAIN, Layout, seal_text, sides_of
 from ccsdk.layout.page import Art, Page, Run
 from ccsdk.layout.presets import arrange
 from ccsdk.layout.text import in_script
@@ -175,6 +175,8 @@ def _for_format(layout: Layout, extension: str | None) -> Layout:
 
 def _converted(text: str, layout: Layout) -> tuple[str, Layout, str]:
     """The text and its inscriptions in the forms asked for, and the forms that were a close choice."""
+    if not (layout.convert or layout.preset):
+        return text, layout, ""
     parts = [in_script(part, layout.convert) for part in (text, layout.title, layout.signature, layout.seal)]
     text, title, signature, seal = (part for part, _ in parts)
     if layout.preset == "seal":
@@ -187,7 +189,16 @@ def _converted(text: str, layout: Layout) -> tuple[str, Layout, str]:
     return text, replace(layout, title=title, signature=signature, seal=seal), ambiguous
 
 
+@cache
+def _plain_square() -> Page:
+    """Every Han character is laid out alike."""
+    return arrange("永", PLAIN)[0]
+
+
 def _arranged(text: str, layout: Layout, extension: str | None) -> list[Page]:
+    if layout is PLAIN and len(text) == 1 and is_han(text):  # The commonest call of all.
+        square = _plain_square()
+        return [replace(square, runs=[square.runs[0]._replace(text=text)])]
     pages = arrange(text, layout)
     first = pages[0]
     if len(text) == 1 and first.height == 1 and first.width != 1 and not layout.inscribed:

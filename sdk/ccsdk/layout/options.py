@@ -227,6 +227,8 @@ class Layout:
     @classmethod
     def of(cls, options: LayoutOptions) -> "Layout":
         given = {name: value for name in options_of(LayoutOptions) if (value := getattr(options, name)) is not None}
+        if not given:
+            return PLAIN
         defaults = dict(_PRESETS.get(given.get("preset", ""), {}))
         if "paper_size" in defaults and given.get("direction") == "columns":
             defaults["wrap"] = round(1.45 * defaults["wrap"])  # The same size of character, down the page.
@@ -257,6 +259,9 @@ class Layout:
 
     def uninscribed(self) -> "Layout":
         return replace(self, title="", signature="", date="", seal="")
+
+
+PLAIN = Layout()
 
 
 def sides_of(paper_size: str) -> tuple[float, float]:
