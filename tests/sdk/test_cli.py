@@ -110,6 +110,28 @@ def test_doctor_accounts_for_every_back_end(capsys):
     assert {verdicts["cuda"], verdicts["tensorrt"]} <= {"works:", "unavailable:"}
 
 
+def test_bench_accounts_for_every_back_end_and_runs_no_folders_code(tmp_path, capsys):
+    bundle_copy(tmp_path, ["recognizer"])
+    assert main(["bench", "--seconds", "0.05", "--json", "--model-dir", "."]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["processor"]
+    assert report["backends"].keys() == {"cpu", "cuda", "tensorrt", "torchscript"}
+    assert "--backend torchscript" in report["backends"]["torchscript"]["error"]
+    for job in map(report["backends"]["cpu"].get, ("glyphs", "pictures")):
+        assert job["agreement"] == 1
+        assert min(*job["network"].values(), *job["end_to_end"].values()) > 0
+
+
+def test_bench_of_one_back_end_compares_it_with_the_cpu(capsys):
+    assert main(["bench", "--seconds", "0.05", "--backend", "torchscript"]) == 0
+    lines = map(str.split, capsys.readouterr().out.splitlines())
+    agreement = {(words[0], words[1]): float(words[-1][:-1]) for words in lines if words and words[-1][-1] == "%"}
+    assert list(agreement) == [("torchscript", "glyphs"), ("torchscript", "pictures")]
+    assert 85 < agreement["torchscript", "glyphs"] < 100
+    assert agreement["torchscript", "pictures"] > 95
+    assert main(["bench", "--seconds", "0"]) == 1
+
+
 def test_doctor_finds_a_damaged_model(tmp_path, capsys):
     (bundle_copy(tmp_path, ["recognizer"]) / "recognizer.fp16.onnx").write_bytes(b"")
     assert main(["doctor", "--model-dir", "."]) == 1

@@ -50,6 +50,11 @@ class LoadedModels:
                 self._runners[id(model)] = runner
             return self._runners[id(model)]
 
+    @property
+    def networks(self) -> list[Network]:
+        """Those that are loaded."""
+        return list(self._networks.values())
+
     def load_all(self) -> None:
         for kind, model in self.models.items():
             self._network(model)

@@ -5,8 +5,24 @@ import warnings
 from collections.abc import Sequence
 
 import ccsdk
-from ccsdk.cli import doctor, font, generate, learn, read, recognize, seal, serve, studio, styles, takes, template
+from ccsdk.cli import (
+    bench,
+    doctor,
+    font,
+    generate,
+    learn,
+    read,
+    recognize,
+    seal,
+    serve,
+    studio,
+    styles,
+    takes,
+    template,
+)
 from ccsdk.support.terminal import run_command, use_utf8
+
+_COMMANDS = (studio, generate, seal, takes, font, recognize, read, template, learn, styles, serve, doctor, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("ccsdk", description="Write and read Chinese calligraphy.")
     parser.add_argument("--version", action="version", version=f"ccsdk {ccsdk.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (studio, generate, seal, takes, font, recognize, read, template, learn, styles, serve, doctor):
+    for module in _COMMANDS:
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

@@ -16,6 +16,8 @@ from ccsdk.errors import CcsdkError
 from ccsdk.models.folder import BUNDLE, models_with_bundle
 from ccsdk.support.terminal import FAILED
 
+RUN_CODE = ("torchscript", "tensorrt")
+"""Naming these back ends vouches for files that can hold code, which no command may do for the user."""
 _PACKAGES = ("numpy", "pillow", "onnxruntime", "onnxruntime-gpu", "torch", "tensorrt-cu13", "tensorrt-rtx-cu13")
 
 
@@ -24,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    print(f"ccsdk {ccsdk.__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}")
-    versions = {name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)}
+    print(release())
+    versions = installed()
     print(", ".join(f"{name} {version}" for name, version in versions.items()))
     if {"onnxruntime", "onnxruntime-gpu"} <= versions.keys():
         print("onnxruntime and onnxruntime-gpu clash: uninstall both, then install the one that you want")
@@ -41,8 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     print("\nBack ends")
     working = []
     for name in BACKENDS:
-        # Naming these back ends vouches for files that can hold code, which a check-up must not do for the user.
-        vouched = name not in ("torchscript", "tensorrt") or arguments.model_dir is None
+        vouched = name not in RUN_CODE or arguments.model_dir is None
         try:
             print(f"  {name:<12} works: {_try(Engine(arguments.model_dir if vouched else None, name))}", end="")
             print("" if vouched else " (tried on the bundled models)")
@@ -52,6 +53,15 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = next((name for name in AUTOMATIC if name in working), None)
     print(f"\nauto uses {chosen}" if chosen else "\nNo back end works")
     return 0 if chosen else FAILED
+
+
+def release() -> str:
+    return f"ccsdk {ccsdk.__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+
+
+def installed() -> dict[str, str]:
+    """The version of each package that matters to a back end."""
+    return {name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)}
 
 
 def _try(engine: Engine) -> str:

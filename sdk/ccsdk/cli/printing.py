@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,12 @@ from ccsdk.support.terminal import printable, progress_bar
 def json_line(record: dict[str, object], first: bool, last: bool) -> str:
     """A line of a JSON list that is printed as it is made."""
     return f"{'[' if first else ' '}{json.dumps(record, ensure_ascii=False)}{']' if last else ','}"
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def named_fault(path: Path, error: PictureError) -> PictureError:

@@ -7,18 +7,18 @@ examples:
 
 import argparse
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 
 from PIL import Image
 
 from ccsdk.api.engine import Engine
 from ccsdk.cli.options import add_engine_options, open_engine
+from ccsdk.cli.printing import print_table
 from ccsdk.errors import TextError
 from ccsdk.output import raster
 from ccsdk.output.saving import picture_file, save_files
-from ccsdk.support.chinese_names import PRESET_NAMES, STYLE_NAMES, listed
+from ccsdk.support.chinese_names import PRESET_NAMES, STYLE_NAMES, listed, style_record
 from ccsdk.support.destinations import Destination
 from ccsdk.support.terminal import printable, progress_bar
 
@@ -42,19 +42,12 @@ def run(arguments: argparse.Namespace) -> None:
         destination = Destination(arguments.sheet, raster.FORMATS)
         save_files([picture_file(contact_sheet(engine, arguments.text), destination)], destination)
     if arguments.json:
-        records = [asdict(style) | {"chinese": listed(STYLE_NAMES, style.name)} for style in engine.styles()]
-        print(json.dumps(records, ensure_ascii=False, indent=1))
+        print(json.dumps(list(map(style_record, engine.styles())), ensure_ascii=False, indent=1))
         return
     styles = [(*map(printable, astuple(s)), " ".join(listed(STYLE_NAMES, s.name))) for s in engine.styles()]
-    _print_table([("name", "script", "source", "licence", "in Chinese"), *styles])
+    print_table([("name", "script", "source", "licence", "in Chinese"), *styles])
     print()
-    _print_table([("preset", "in Chinese"), *((name, " ".join(listed(PRESET_NAMES, name))) for name in PRESET_NAMES)])
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table([("preset", "in Chinese"), *((name, " ".join(listed(PRESET_NAMES, name))) for name in PRESET_NAMES)])
 
 
 def contact_sheet(engine: Engine, text: str) -> Image.Image:

@@ -1,5 +1,8 @@
 """What the bundled styles and the presets are called in Chinese. Spellings in traditional forms come after the bar."""
 
+from dataclasses import asdict
+from typing import Any
+
 STYLE_NAMES = {
     "pen_kai": "硬笔楷书 硬笔 | 硬筆楷書 硬筆",
     "kai": "楷书 楷体 | 楷書 楷體",
@@ -38,3 +41,8 @@ def by_name(table: dict[str, str]) -> dict[str, str]:
 
 def listed(table: dict[str, str], english: str) -> list[str]:
     return table.get(english, "").partition("|")[0].split()
+
+
+def style_record(style: Any) -> dict[str, Any]:
+    """A `Style` as JSON gives it."""
+    return asdict(style) | {"chinese": listed(STYLE_NAMES, style.name)}
