@@ -1,7 +1,9 @@
 """The gRPC server's latency, throughput and endurance. Clients and server share this machine's cores.
 
-Needs the [test] extra and CCSDK_DATA. The `ray` part starts Ray's own gRPC proxy, which listens on every interface,
-so it runs only where there is nothing but loopback:
+Needs the [test] extra and CCSDK_DATA. It takes about four minutes.
+
+The `ray` part's peer starts Ray's own gRPC proxy, which listens on every interface, so it runs only where there is
+nothing but loopback:
 
     unshare --net --map-root-user sh -c 'ip link set lo up; python benchmarks/server.py'
 
@@ -12,6 +14,7 @@ import asyncio
 import random
 import sys
 from collections import Counter
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from time import perf_counter
@@ -39,8 +42,8 @@ def idle():
     engine, lines = ccsdk.Engine(backend="cpu"), []
     with Server(*CPU) as server, ccsdk.connect(server.address) as client:
         for name, method, inputs in (
-            ("`recognize`, 1 picture", "recognize", PICTURES[:1500]),
-            ("`generate`, 1 character", "generate", HAN[:600]),
+            ("`recognize`, 1 picture", "recognize", PICTURES[:750]),
+            ("`generate`, 1 character", "generate", HAN[:300]),
             ("`recognize`, 200 pictures", "recognize", [PICTURES[n : n + 200] for n in range(0, 2000, 200)]),
             ("`glyphs`, 100 characters", "glyphs", ["".join(HAN[n : n + 100]) for n in range(0, 1000, 100)]),
         ):
@@ -76,47 +79,53 @@ def closed_loop(address, seconds, clients=16, midway=None):
     return asyncio.run(run())
 
 
+def in_process_rate(engine, seconds):
+    began, count = perf_counter(), 0
+    while perf_counter() - began < seconds:
+        count += len(engine.recognize(PICTURES))
+    return count / (perf_counter() - began)
+
+
 def clients():
-    engine = ccsdk.Engine(backend="cpu")
-    engine.recognize(PICTURES[:100])
-    began, expected = perf_counter(), engine.recognize(PICTURES)
-    best = len(PICTURES) / (perf_counter() - began)
-    lines = [("In process, one list", f"{best:,.0f}", "", "", "")]
-    for workers in (1, 2):
-        with Server(*CPU, "--workers", workers) as server:
-            rate, p99, answers, _ = closed_loop(server.address, 6)
-        same = all(answer == expected[number] for number, answer in answers.items())
-        lines.append(
-            (
-                f"16 clients, `--workers {workers}`",
-                f"{rate:,.0f}",
-                f"{rate / best:.0%}",
-                f"{p99:.0f}",
-                "yes" if same else "NO",
-            )
-        )
-    table(("Single pictures", "A second", "Of in process", "p99, ms", "Same answers"), *lines)
+    """Each server takes turns with the in-process batch, and the ratio is the median of the turns'."""
+    engine, lines = ccsdk.Engine(backend="cpu"), []
+    expected = engine.recognize(PICTURES)
+    for options in ((), ("--workers", "1")):
+        with Server(*CPU, *options) as server:
+            closed_loop(server.address, 1)
+            turns = [(in_process_rate(engine, 1), *closed_loop(server.address, 2.5)) for _ in range(3)]
+        own, rate, share, p99 = np.median([(own, rate, rate / own, p99) for own, rate, p99, *_ in turns], 0)
+        same = all(answer == expected[number] for *_, answers, _ in turns for number, answer in answers.items())
+        figures = f"{rate:,.0f}", f"{own:,.0f}", f"{share:.2f}", f"{p99:.0f}", "yes" if same else "NO"
+        lines.append((f"`{' '.join(['ccsdk serve', *options])}`", *figures))
+    table(("16 clients, single pictures", "A second", "In process, as a list", "Ratio", "p99, ms", "Same"), *lines)
 
 
 def ray():
+    servers = {
+        "`ccsdk serve`": partial(Server, *CPU),
+        "`ccsdk serve --ray`": partial(Server, *CPU, "--ray"),
+        "`ccsdk serve --ray --workers 2`": partial(Server, *CPU, "--ray", "--workers", 2),
+    }
     if any(n != "lo" and s.isup for n, s in psutil.net_if_stats().items()):
-        print("The `ray` part runs only in a network namespace of its own; see this file's first lines.\n")
-        return
-    lines, plain = [], [str(Path(__file__).with_name("plain_ray_serve.py"))]
-    for name, start in (
-        ("`ccsdk serve`", lambda: Server(*CPU)),
-        ("`ccsdk serve --ray --workers 2`", lambda: Server(*CPU, "--ray", "--workers", 2)),
-        ("A plain Ray Serve deployment, 2 replicas", lambda: Server(command=plain)),
-    ):
+        print("The plain Ray Serve peer runs only in a network namespace of its own; see this file's first lines.\n")
+    else:
+        plain = [str(Path(__file__).with_name("plain_ray_serve.py"))]
+        servers["A plain Ray Serve deployment, 2 replicas"] = partial(Server, command=plain)
+    lines = []
+    for name, start in servers.items():
         with start() as server:
-            closed_loop(server.address, 2)
-            rate, p99, *_ = closed_loop(server.address, 6)
+            closed_loop(server.address, 1.5)
+            rate, p99, *_ = closed_loop(server.address, 4)
         lines.append((name, f"{rate:,.0f}", f"{p99:.0f}"))
     table(("16 clients, single pictures", "A second", "p99, ms"), *lines)
 
 
 def overload():
-    """Rows of 16 characters, so that two shared cores can offer ten times the capacity. Nothing is retried."""
+    """Rows of 16 characters, so that two shared cores can offer ten times the capacity. Nothing is retried.
+
+    They come on one connection, so there is one worker.
+    """
     request = pb.GenerateRequest(text="".join(HAN[:16]), encoding=pb.ENCODING_RAW)
 
     async def flood(address, rate, seconds, sample):
@@ -137,28 +146,28 @@ def overload():
                 await asyncio.sleep(began + number / rate - perf_counter())
                 pending.add(task := asyncio.create_task(call(stub)))
                 task.add_done_callback(pending.discard)
-                if number % int(rate * 10) == int(rate * 10) - 1:
+                if number % int(rate * 5) == int(rate * 5) - 1:
                     sample()
             await asyncio.gather(*pending)
         return outcomes, 1000 * np.median(refusals)
 
-    with Server(*CPU) as server, ccsdk.connect(server.address) as client:
+    with Server(*CPU, "--workers", 1) as server, ccsdk.connect(server.address) as client:
         process, memory = server.family()[0], []
         before = side_by_side({"ms": (client.generate, HAN[:200])}, 1)["ms"]
         capacity = 1000 / (16 * 0.6 * before)  # Generous: both cores at once gain less than this.
         outcomes, refusal = asyncio.run(
-            flood(server.address, 10 * capacity, 60, lambda: memory.append(process.memory_info().rss >> 20))
+            flood(server.address, 10 * capacity, 25, lambda: memory.append(process.memory_info().rss >> 20))
         )
         after = side_by_side({"ms": (client.generate, HAN[200:400])}, 1)["ms"]
     table(
-        ("Overload for a minute", ""),
+        ("Overload for 25 seconds", ""),
         (
             "Offered",
             f"{10 * capacity:.0f} calls a second, {outcomes.total() / outcomes['OK']:.1f} times what was answered",
         ),
         ("Outcomes", ", ".join(f"{count:,} {status}" for status, count in outcomes.most_common())),
         ("A refusal took", f"{refusal:.1f} ms"),
-        ("Resident MB, every 10 s", ", ".join(map(str, memory))),
+        ("Resident MB, every 5 s", ", ".join(map(str, memory))),
         ("One glyph, before and after", f"{before:.1f} and {after:.1f} ms"),
     )
 
@@ -178,8 +187,8 @@ def losses():
     )
     for name, options in (("A worker killed", ()), ("A Ray replica killed", ("--ray",))):
         with Server(*CPU, "--workers", 2, *options) as server:
-            rate, _, _, failures = closed_loop(server.address, 6, midway=server.serving_processes()[0].kill)
-        lines.append((name, f"{round(6 * rate):,}", failures.total()))
+            rate, _, _, failures = closed_loop(server.address, 4, midway=server.serving_processes()[0].kill)
+        lines.append((name, f"{round(4 * rate):,}", failures.total()))
     table(("Under 16 clients", "Calls answered", "Calls failed"), *lines)
 
 

@@ -6,7 +6,7 @@ queue; when a lane frees, the first of them takes it, and runs the queued jobs o
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -21,15 +21,17 @@ class _Job:
     items: Sequence[Any]
     call: Call
     queued_at: float = field(default_factory=perf_counter)
-    woken: threading.Event = field(default_factory=threading.Event)
+    asleep: Any = field(default_factory=threading.Lock)
+    """Released to wake a queued job. An Event costs several times as much."""
     outcome: list[Any] | Exception | None = None
     """Still None on waking if the job has been handed a lane."""
 
 
 class Batcher:
-    def __init__(self, lanes: int, batch: int) -> None:
-        self.lanes = self._free_lanes = lanes
-        self._batch = batch
+    def __init__(self, lanes: int, batch: int, free_cores: Callable[[], int] | None = None) -> None:
+        """While `free_cores` gives fewer than `lanes`, only so many are open."""
+        self.lanes, self._batch, self._running = lanes, batch, 0
+        self._free_cores = free_cores or (lambda: lanes)
         self._queue: deque[_Job] = deque()
         self._lock = threading.Lock()
 
@@ -39,13 +41,10 @@ class Batcher:
             raise unwanted()
         job = _Job(work, items, call)
         with self._lock:
-            must_wait = self._free_lanes == 0
-            if must_wait:
-                self._queue.append(job)
-            else:
-                self._free_lanes -= 1
-        if must_wait:
-            job.woken.wait()
+            job.asleep.acquire()
+            self._queue.append(job)
+            self._fill_lanes()
+        job.asleep.acquire()
         if job.outcome is None:
             self._lead(job)
         if isinstance(job.outcome, Exception):
@@ -66,19 +65,21 @@ class Batcher:
         try:
             _run_together(jobs)
         finally:
-            self._pass_lane_on()
+            with self._lock:
+                self._running -= 1
+                self._fill_lanes()
             for job in jobs[1:]:
-                job.woken.set()
+                job.asleep.release()
 
-    def _pass_lane_on(self) -> None:
-        with self._lock:
-            while self._queue:
-                job = self._queue.popleft()
-                job.outcome = None if job.call.is_wanted() else unwanted()
-                job.woken.set()
-                if job.outcome is None:
-                    return
-            self._free_lanes += 1
+    def _fill_lanes(self) -> None:
+        open_lanes = min(self.lanes, self._free_cores())
+        while self._queue and self._running < open_lanes:
+            job = self._queue.popleft()
+            if job.call.is_wanted():
+                self._running += 1
+            else:
+                job.outcome = unwanted()
+            job.asleep.release()
 
 
 def _run_together(jobs: list[_Job]) -> None:

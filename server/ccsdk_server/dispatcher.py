@@ -1,7 +1,7 @@
 """The rules for every call, whatever front it came through: tokens, admission, the time limit, statuses and metrics."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TypeVar
 
 from ccsdk.errors import CcsdkError, InputError, ModelError, ServerError, StorageError
@@ -28,40 +28,48 @@ class CallFailedError(Exception):
 
 class Dispatcher:
     def __init__(self, settings: Settings, most_calls: int) -> None:
-        self.admission, self._metrics = Admission(most_calls), Metrics()
+        self.admission = Admission(most_calls)
+        self._metrics = None if settings.metrics_port is None else Metrics()
         self.most_threads = self.admission.most_with_reserve + _SPARE_CALLS
         self._tokens, self._logs_calls = tokens.read_tokens(settings.token_file), settings.log_calls
+
+    @property
+    def needs_token(self) -> bool:
+        return bool(self._tokens)
 
     def authenticate(self, header: str) -> None:
         """For a front to call before it reads the request."""
         if self._tokens and not tokens.is_authorized(header, self._tokens):
-            self._metrics.count("any", "UNAUTHENTICATED")
+            if self._metrics:
+                self._metrics.count("any", "UNAUTHENTICATED")
             raise CallFailedError("UNAUTHENTICATED", tokens.NEEDED)
 
     def dispatch(self, call: Call, answer: Callable[[], Generator[Response, None, None]]) -> Iterator[Response]:
         """`answer`'s responses, if the call is admitted. Raises only `CallFailedError`."""
-        status = "CANCELLED"
+        status, in_flight = "CANCELLED", self._metrics.in_flight.track_inprogress() if self._metrics else nullcontext()
         try:
-            with self.admission.admitted(call), self._metrics.in_flight.track_inprogress(), closing(answer()) as parts:
+            with self.admission.admitted(call), in_flight, closing(answer()) as parts:
                 for part in parts:
                     with call.waiting_for_client():
                         yield part
             status = "OK"
-            self._metrics.time(call)
         except Exception as error:
             if isinstance(error, OutOfRoomError):
                 self.admission.cancel_stalled()
-            failure = _failure(error, call.method)
+            failure = failure_for(error, call.method)
             status = failure.status
             raise failure from None
         finally:
-            self._metrics.count(call.method, status)
+            if self._metrics:
+                self._metrics.count(call.method, status)
+                if status == "OK":
+                    self._metrics.time(call)
             if self._logs_calls:
                 times = {f"{name}_ms": round(1000 * seconds, 2) for name, seconds in call.seconds().items()}
                 log("call", method=call.method, status=status, bytes=call.request_bytes, **times)
 
 
-def _failure(error: Exception, method: str) -> CallFailedError:
+def failure_for(error: Exception, method: str) -> CallFailedError:
     if isinstance(error, ServerError) and error.status != "INTERNAL":
         return CallFailedError(error.status, str(error), "ServerError")
     kind = type(error).__name__ if isinstance(error, CcsdkError) else None

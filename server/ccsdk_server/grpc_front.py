@@ -27,7 +27,7 @@ class GrpcFront:
         self._dispatcher, self._health, threads = dispatcher, health.HealthServicer(), dispatcher.most_threads
         self._server = grpc.server(
             ThreadPoolExecutor(threads, "ccsdk-call"),
-            interceptors=[_TokenCheck(self._dispatcher)],
+            interceptors=[_TokenCheck(dispatcher)] if dispatcher.needs_token else None,
             maximum_concurrent_rpcs=threads,
             options=[
                 ("grpc.so_reuseport", int(shares_port)),  # By default, a second server would share the port unnoticed.

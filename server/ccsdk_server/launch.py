@@ -16,7 +16,7 @@ from ccsdk_server.settings import Settings
 from ccsdk_server.stopping import stop_signal
 from ccsdk_server.telemetry import SHARED_FOLDER, log, serve_metrics
 from ccsdk_server.tokens import read_tokens
-from ccsdk_server.workers import supervise
+from ccsdk_server.workers import supervise, with_workers
 
 
 def launch(settings: Settings, announce: Callable[[Settings], None] = lambda settings: None) -> None:
@@ -25,12 +25,12 @@ def launch(settings: Settings, announce: Callable[[Settings], None] = lambda set
         port, http_port = (
             n if n is None else _free_port(settings, n, probes) for n in (settings.port, settings.http_port)
         )
-    settings = replace(settings, port=port or 0, http_port=http_port)
-    in_workers = settings.workers > 1 and not settings.ray
+    settings = with_workers(replace(settings, port=port or 0, http_port=http_port))
+    in_workers = settings.workers != 1 and not settings.ray
     if read_tokens(settings.token_file) and not settings.tls_cert and not is_loopback(settings.host):
         log("warning", message="tokens cross the network in the clear, unless a proxy in front provides TLS")
     with ExitStack() as stack:
-        if in_workers:
+        if in_workers and settings.metrics_port is not None:
             os.environ[SHARED_FOLDER] = stack.enter_context(tempfile.TemporaryDirectory(prefix="ccsdk-metrics-"))
         metrics_port = (
             None if settings.metrics_port is None else serve_metrics(settings.metrics_host, settings.metrics_port)
@@ -49,7 +49,7 @@ def launch(settings: Settings, announce: Callable[[Settings], None] = lambda set
         if in_workers:
             supervise(settings, on_ready)
         else:
-            handler, most_calls = _handler(settings, stack), settings.max_calls * settings.workers
+            handler, most_calls = _handler(settings, stack), settings.max_calls * (settings.workers or 1)
             serve(handler, settings, most_calls, False, on_ready, stop_signal())
     log("stopped")
 

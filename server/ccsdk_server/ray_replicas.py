@@ -8,22 +8,29 @@ import asyncio
 import logging
 import os
 import threading
-from collections.abc import AsyncIterator, Generator, Iterator
+from collections.abc import AsyncIterator, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import ray
+from google.protobuf.message import DecodeError
 from ray import serve
 from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
-from ccsdk.errors import CcsdkError, ServerError
+from ccsdk.errors import CcsdkError, PictureError, ServerError
 from ccsdk.models.folder import models_with_bundle
+from ccsdk.pictures.loading import format_of
+from ccsdk.remote.wire import SERVICE
+from ccsdk.v1 import calligraphy_pb2 as pb
+from ccsdk_server import messages
+from ccsdk_server.batcher import Batcher
 from ccsdk_server.calls import Call, unwanted
 from ccsdk_server.ray_cluster import LOCAL, keep_replica_on_loopback
 from ccsdk_server.ray_pacing import Pace, Pacer
+from ccsdk_server.scheduling import HEAVY_PIXELS
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
 
@@ -31,6 +38,8 @@ Reply = tuple[bytes | CcsdkError, float, float]
 """A response or an error, and the call's seconds so far in the queue and in inference."""
 
 _ATTEMPTS = 3
+_HOPS_A_REPLICA, _CALLS_A_HOP = 2, 16
+_BRIEF_BYTES = 2**18
 
 
 class Replica:
@@ -43,6 +52,9 @@ class Replica:
 
     async def unary(self, method: str, request: bytes) -> Reply:
         return await anext(self.stream(method, request, None))
+
+    async def recognize_each(self, requests: Sequence[bytes]) -> list[Reply]:
+        return await asyncio.gather(*(self.unary("Recognize", request) for request in requests))
 
     async def stream(self, method: str, request: bytes, pace: Pace | None) -> AsyncIterator[Reply]:
         cancelled = threading.Event()
@@ -62,8 +74,10 @@ class Replica:
 class Replicas:
     """Hands each call to a replica, and to another if that one dies before it has answered."""
 
-    def __init__(self, handle: Any) -> None:
+    def __init__(self, handle: Any, count: int) -> None:
         self._unary, self._stream = handle.unary, handle.options(stream=True).stream
+        # A hop costs more than reading a small picture, so those that have to wait make it together.
+        self._recognize_each, self._hops = handle.recognize_each, Batcher(_HOPS_A_REPLICA * count, _CALLS_A_HOP)
         actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=10**5)(Pacer)
         self._pacer = actor.remote()
 
@@ -85,10 +99,14 @@ class Replicas:
         raise ServerError("a replica was lost; try again", "UNAVAILABLE")
 
     def _replies(self, method: str, request: bytes, call: Call) -> Iterator[Reply]:
-        pace = Pace(self._pacer) if call.streams else None
+        if method == "Recognize" and _is_brief(request):
+            ((response, queued, inferred),) = self._hops.run(self._hop, [(request, call)], call)
+            yield response, call.queue_seconds + queued, inferred
+            return
+        pace = Pace(self._pacer) if SERVICE.methods_by_name[method].server_streaming else None
         pending = self._stream.remote(method, request, pace) if pace else self._unary.remote(method, request)
         try:
-            for reply in pending if pace else [_result(pending, call)]:
+            for reply in pending if pace else [_result(pending, [call])]:
                 yield reply
                 if pace and isinstance(reply[0], bytes):
                     pace.taken(len(reply[0]))
@@ -99,9 +117,30 @@ class Replicas:
             if pace:
                 pace.end()
 
+    def _hop(self, waiting: Sequence[tuple[bytes, Call]]) -> list[Reply]:
+        requests, calls = zip(*waiting, strict=True)
+        pending = self._recognize_each.remote(requests)
+        try:
+            return _result(pending, calls)
+        except ServerError:
+            pending.cancel()
+            raise
 
-def _result(pending: Any, call: Call) -> Reply:
-    while call.is_wanted():
+
+def _is_brief(request: bytes) -> bool:
+    """Whether it has one small picture, and so cannot hold up those that travel with it."""
+    if len(request) > _BRIEF_BYTES:
+        return False
+    try:
+        (picture,) = pb.RecognizeRequest.FromString(request).pictures
+        opens_lazily = picture.HasField("pixels") or format_of(picture.file) in ("PNG", "JPEG")
+        return opens_lazily and messages.picture(picture).area <= HEAVY_PIXELS
+    except (DecodeError, ValueError, PictureError):
+        return False
+
+
+def _result(pending: Any, calls: Sequence[Call]) -> Any:
+    while any(call.is_wanted() for call in calls):
         try:
             return pending.result(timeout_s=0.25)
         except TimeoutError:
@@ -113,13 +152,14 @@ def _result(pending: Any, call: Call) -> Reply:
 def deployed(settings: Settings) -> Iterator[Replicas]:
     models_with_bundle(settings.model_dir)  # A mistake shows here at once, and in a replica only after retries.
     resources, name = ray.cluster_resources(), f"ccsdk-{os.urandom(4).hex()}"
-    cores = min(8, resources["CPU"] / settings.workers)
-    gpus = min(1, resources.get("GPU", 0) / settings.workers) if settings.backend != "cpu" else 0
+    count = settings.workers or 1
+    cores = min(8, resources["CPU"] / count)
+    gpus = min(1, resources.get("GPU", 0) / count) if settings.backend != "cpu" else 0
     # Ray takes a whole number, or a fraction of one; a power of two packs without a remainder.
     cores, gpus = (int(n) if n >= 1 or not n else 0.5 ** (int(1 / n - 1e-9).bit_length()) for n in (cores, gpus))
     deployment = serve.deployment(
         Replica,
-        num_replicas=settings.workers,
+        num_replicas=count,
         max_ongoing_requests=2 * settings.max_calls,  # The front does the refusing.
         ray_actor_options={"num_cpus": cores, "num_gpus": gpus},
         health_check_period_s=1,
@@ -135,7 +175,7 @@ def deployed(settings: Settings) -> Iterator[Replicas]:
             handle = serve.run(application, name=name, route_prefix=None)
         except RuntimeError as error:
             raise CcsdkError(f"the replicas could not start: {str(error).strip().splitlines()[-1]}") from error
-        yield Replicas(handle)
+        yield Replicas(handle, count)
     finally:
         if settings.ray != LOCAL:  # A private cluster goes as a whole.
             serve.delete(name)

@@ -10,7 +10,7 @@ from ccsdk.support.batching import in_batches
 from ccsdk_server.batcher import Batcher
 from ccsdk_server.calls import Call
 
-_HEAVY_PIXELS = 2**20
+HEAVY_PIXELS = 2**20
 
 
 class CallScheduler(NamedTuple):
@@ -23,6 +23,6 @@ class CallScheduler(NamedTuple):
     def map(
         self, work: Work, items: Iterable[Any], batch: int, pixels: Callable[[Any], int] | None = None
     ) -> Iterator[Any]:
-        for is_heavy, run in groupby(items, lambda item: bool(pixels and pixels(item) > _HEAVY_PIXELS)):
+        for is_heavy, run in groupby(items, lambda item: bool(pixels and pixels(item) > HEAVY_PIXELS)):
             batcher, size = (self.heavy, 1) if is_heavy else (self.light, batch)
             yield from in_batches(partial(batcher.run, work, call=self.call), run, size, batcher.lanes)

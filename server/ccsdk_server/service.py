@@ -40,8 +40,17 @@ _WARM_UP_TEXT = "永齉A國" * 8  # From each of the font's files, and long enou
 class Service:
     """It has a method for each RPC, of the same name."""
 
-    def __init__(self, model_dir: str | None, backend: str, threads: int | None, style_files: Iterable[Path]) -> None:
-        """Returns once everything that a first call would load has been loaded."""
+    def __init__(
+        self,
+        model_dir: str | None,
+        backend: str,
+        threads: int | None,
+        style_files: Iterable[Path],
+        free_cores: Callable[[], int] | None = None,
+        exchange_style: Callable[[str, bytes], bytes] = lambda sha256, content: b"",
+    ) -> None:
+        """Returns once all that a first call would load is loaded. The last two are for a worker among others."""
+        self._exchange_style = exchange_style
         self._models = models = LoadedModels(model_dir, backend, threads)
         for path in style_files:
             models.styles.offer(path)
@@ -50,7 +59,7 @@ class Service:
         warm_up = Pipeline(models, ThreadScheduler(threads)).run
         glyphs = list(warm_up(requests.GlyphsRequest(_WARM_UP_TEXT)))
         list(warm_up(requests.IterRecognizeRequest(glyphs, form="traditional")))
-        self._queues = Batcher(threads, models.backend.batch), Batcher(max(1, threads // 2), 1)
+        self._queues = Batcher(threads, models.backend.batch, free_cores), Batcher(max(1, threads // 2), 1, free_cores)
         self._pixels_in_hand, self._counting = 0, threading.Lock()
 
     def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
@@ -143,16 +152,21 @@ class Service:
         styles, sha256, content = self._models.styles, message.style_file.sha256, message.style_file.content
         if not message.HasField("style_file"):
             return styles.named(message.style) if message.HasField("style") else None
-        if not content:
-            if held := styles.held(sha256):
-                return held
+        if not content and (held := styles.held(sha256)):
+            return held
+        if not (content := content or self._exchange_style(sha256[:64], b"")):
             raise ServerError("the server does not hold this style file; send its content", "NOT_FOUND")
         if len(content) > MAX_STYLE_BYTES or digest(content) != sha256:
             raise StyleError("the style file is too large, or is not the one that its sha256 names")
         backend = self._models.backend
         if backend.loads_slowly:  # An engine would take longer to build than the client waits.
             backend = open_backend("cpu", backend.threads)
-        load = partial(load_style, content, "the style file", backend, cached=False)
+
+        def load() -> LoadedStyle:
+            style = load_style(content, "the style file", backend, cached=False)
+            self._exchange_style(sha256, content)
+            return style
+
         return self._queues[1].run(lambda keys: [styles.hold(keys[0], load)], [sha256], call)[0]
 
     @contextmanager

@@ -24,7 +24,7 @@ class Settings(ServerOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.workers > 1 and not self.ray and sys.platform != "linux":
+        if (self.workers or 1) > 1 and not self.ray and sys.platform != "linux":
             raise InputError("only Linux spreads one port over several --workers; use --ray")
         self._check_tls()
         for origin in (origin for origin in self.origins if not re.fullmatch(r"\*|https?://[a-z0-9.:\[\]-]+", origin)):

@@ -2,32 +2,60 @@
 
 import multiprocessing
 import os
-import subprocess
+import sys
+import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from time import monotonic
+from typing import Any
 
-from ccsdk.errors import CcsdkError
+from ccsdk.backends import AUTOMATIC, open_backend
+from ccsdk.backends.cpu import CpuNetwork
+from ccsdk.errors import BackendError, CcsdkError
+from ccsdk.remote.server_options import MOST_DEFAULT_WORKERS
+from ccsdk.support.hardware import gpus
 from ccsdk.support.machine import usable_cores
 from ccsdk_server.fronts import serve
 from ccsdk_server.service import Service
 from ccsdk_server.settings import Settings
+from ccsdk_server.sharing import CoreShare, SentStyles, StyleStore
 from ccsdk_server.stopping import stop_signal
 from ccsdk_server.telemetry import log
 
+_SPAWN = multiprocessing.get_context("spawn")  # gRPC and CUDA do not survive a fork.
 _READY = "ready"
 _SECONDS_BETWEEN_STARTS = 2
 
 
+def with_workers(settings: Settings) -> Settings:
+    """With their number settled. By default one process holds a GPU: it batches better, and loads the models once."""
+    if settings.workers:
+        return settings
+    if settings.ray or sys.platform != "linux" or not _is_on_cpu(settings.backend):
+        return replace(settings, workers=1)
+    return replace(settings, workers=min(usable_cores(), MOST_DEFAULT_WORKERS), backend="cpu")
+
+
+def _is_on_cpu(backend: str) -> bool:
+    if backend == "auto":
+        for name in AUTOMATIC:
+            with suppress(BackendError):
+                return open_backend(name, 1, named=False).name == "cpu"
+    return backend == "cpu"
+
+
 class _Worker:
-    def __init__(self, settings: Settings, gpu: str | None) -> None:
-        context = multiprocessing.get_context("spawn")  # gRPC and CUDA do not survive a fork.
-        self.gpu, self.started = gpu, monotonic()
-        self.news, theirs = context.Pipe(duplex=False)
-        self.process = context.Process(target=_work, args=(settings, gpu, theirs))
-        self.process.start()
-        theirs.close()
+    def __init__(self, settings: Settings, number: int, gpu: str | None, last_busy: Any, styles: StyleStore) -> None:
+        self.started = monotonic()
+        (self.news, their_news), (store, their_store) = _SPAWN.Pipe(duplex=False), _SPAWN.Pipe()
+        with their_news, their_store:
+            shared = CoreShare(last_busy, number), their_store
+            self.process = _SPAWN.Process(target=_work, args=(settings, gpu, their_news, *shared))
+            self.process.start()
+        threading.Thread(target=styles.serve, args=(store,), daemon=True).start()
 
     def wait_until_ready(self) -> None:
         try:
@@ -42,8 +70,13 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
     """Starts the workers, replaces any that dies, and stops them all when it is told to."""
     from prometheus_client import multiprocess
 
-    should_stop, gpus = stop_signal(), gpu_names(settings.backend)
-    workers = [_Worker(settings, gpus[n % len(gpus)] if gpus else None) for n in range(settings.workers)]
+    should_stop, devices, count = stop_signal(), gpu_names(settings.backend), settings.workers or 1
+    last_busy, styles = _SPAWN.RawArray("d", count), StyleStore()
+
+    def start(number: int) -> _Worker:
+        return _Worker(settings, number, devices[number % len(devices)] if devices else None, last_busy, styles)
+
+    workers = list(map(start, range(count)))
     try:
         for worker in workers:
             worker.wait_until_ready()
@@ -52,8 +85,9 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
             for number, worker in enumerate(workers):
                 if not worker.process.is_alive() and monotonic() - worker.started > _SECONDS_BETWEEN_STARTS:
                     log("worker_lost", worker=worker.process.pid, exit_code=worker.process.exitcode)
-                    multiprocess.mark_process_dead(worker.process.pid)
-                    workers[number] = _Worker(settings, worker.gpu)
+                    if settings.metrics_port is not None:
+                        multiprocess.mark_process_dead(worker.process.pid)
+                    workers[number] = start(number)
     finally:
         for worker in workers:
             worker.process.terminate()
@@ -64,18 +98,15 @@ def supervise(settings: Settings, on_ready: Callable[[], None]) -> None:
 
 
 def gpu_names(backend: str) -> list[str]:
-    """What to put in each worker's CUDA_VISIBLE_DEVICES. Asking CUDA itself would start it in this process."""
+    """What to put in each worker's CUDA_VISIBLE_DEVICES."""
     if backend == "cpu":
         return []
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         return os.environ["CUDA_VISIBLE_DEVICES"].replace(",", " ").split()
-    try:
-        return subprocess.check_output(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], text=True).split()
-    except (OSError, subprocess.CalledProcessError):
-        return []
+    return gpus("uuid")
 
 
-def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
+def _work(settings: Settings, gpu: str | None, news: Connection, cores: CoreShare, store: Connection) -> None:
     warnings.filterwarnings("ignore", module="PIL")
     if gpu is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
@@ -89,8 +120,10 @@ def _work(settings: Settings, gpu: str | None, news: Connection) -> None:
         return signalled(seconds) or parent is None or not parent.is_alive()
 
     try:
-        threads = max(1, usable_cores() // settings.workers)
-        service = Service(settings.model_dir, settings.backend, threads, settings.style_files)
+        service = Service(
+            settings.model_dir, settings.backend, None, settings.style_files, cores.claim, SentStyles(store).exchange
+        )
+        CpuNetwork.free_cores = cores.claim
         serve(service, settings, settings.max_calls, True, on_ready, should_stop)
     except CcsdkError as error:
         news.send(str(error))

@@ -35,8 +35,8 @@ def status(address, **settings):
 
 
 def test_it_listens_on_loopback_only(server):
-    addresses = [c.laddr.ip for c in server.family()[0].net_connections() if c.status == "LISTEN"]
-    assert len(addresses) == 2
+    addresses = [c.laddr.ip for p in server.family() for c in p.net_connections() if c.status == "LISTEN"]
+    assert len(addresses) == 1 + server.ready["workers"]
     assert all(ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback for address in addresses)
 
 

@@ -1,6 +1,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -85,3 +86,17 @@ def test_a_long_call_takes_turns_with_a_short_one(busy):
     busy.release()
     assert (len(long.result()), short.result()) == (4, [18])
     assert busy.batches.index([9]) == 1
+
+
+def test_lanes_close_while_other_workers_have_the_cores():
+    free, started, gate = [1], threading.Semaphore(0), threading.Event()
+    batcher = Batcher(lanes=3, batch=1, free_cores=lambda: free[0])
+    with ThreadPoolExecutor(3) as pool:
+        ask = partial(pool.submit, batcher.run, lambda items: [(started.release(), gate.wait(30))], [0])
+        ask(Call(lambda: True))
+        ask(Call(lambda: True))
+        assert [started.acquire(timeout=seconds) for seconds in (30, 0.1)] == [True, False]
+        free[0] = 8
+        ask(Call(lambda: True))
+        assert [started.acquire(timeout=30) for _ in range(2)] == [True, True]
+        gate.set()

@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import io
 import json
 import os
@@ -91,6 +92,15 @@ def test_pages_glyphs_and_fonts(http, style_file):
     font = http.post("/v1/font", data={"chars": "永", "format": "woff2"}, files={"style_file": style_file.read_bytes()})
     assert ord("永") in TTFont(io.BytesIO(font.content)).getBestCmap()
     assert http.post("/v1/font", json={"chars": "永", "proof": True}).content.startswith(b"%PDF")
+
+
+def test_a_sent_style_has_its_name_on_every_connection(server, http, style_file):
+    sent = http.post("/v1/write", data={"text": "山"}, files={"style_file": (content := style_file.read_bytes())})
+    for _ in range(8):
+        with client_of(server) as other:
+            named = other.get("/v1/write", params={"text": "山", "style_sha256": hashlib.sha256(content).hexdigest()})
+        assert (named.status_code, named.content) == (200, sent.content)
+    assert http.get("/v1/write", params={"text": "山", "style_sha256": "0" * 64}).status_code == 404
 
 
 def test_reading(http, engine):
@@ -192,7 +202,7 @@ def test_tokens_and_tls_are_the_same_as_for_grpc(tmp_path):
 
 def test_a_full_server_refuses_drops_abandoned_work_and_recovers():
     with (
-        Server("--http-port", 0, "--max-calls", 2, "--log-calls") as server,
+        Server("--http-port", 0, "--workers", 1, "--max-calls", 2, "--log-calls") as server,
         client_of(server) as http,
         ThreadPoolExecutor() as pool,
     ):

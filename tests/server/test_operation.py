@@ -7,12 +7,16 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from io import BytesIO
 from itertools import islice
+from zipfile import ZipFile
 
 import grpc
+import httpx
 import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from PIL import Image
 
 import ccsdk
 from ccsdk.remote.wire import is_loopback
@@ -26,7 +30,7 @@ TEXT = "永和九年歲在癸丑" * 25
 
 
 def test_a_full_server_refuses_and_recovers():
-    with Server("--max-calls", 2) as server, grpc.insecure_channel(server.address) as channel:
+    with Server("--workers", 1, "--max-calls", 2) as server, grpc.insecure_channel(server.address) as channel:
         streams = [CalligraphyStub(channel).StreamGlyphs(LONG) for _ in range(2)]
         for stream in streams:
             next(stream)
@@ -39,7 +43,7 @@ def test_a_full_server_refuses_and_recovers():
 
 
 def test_expired_work_is_dropped():
-    with Server("--log-calls") as server, ccsdk.connect(server.address, timeout=0.5) as client:
+    with Server("--workers", 1, "--log-calls") as server, ccsdk.connect(server.address, timeout=0.5) as client:
         with pytest.raises(ccsdk.ServerError) as raised:
             client.generate("永" * 25_000, size=16)
         assert raised.value.status == "DEADLINE_EXCEEDED"
@@ -60,7 +64,7 @@ def test_stopping_finishes_the_calls_in_flight(stop, workers):
 
 
 def test_the_grace_has_an_end():
-    with Server("--grace", 0.5) as server, grpc.insecure_channel(server.address) as channel:
+    with Server("--workers", 1, "--grace", 0.5) as server, grpc.insecure_channel(server.address) as channel:
         unread = CalligraphyStub(channel).StreamGlyphs(LONG)
         next(unread)
         server.process.terminate()
@@ -117,7 +121,7 @@ def test_a_worker_that_cannot_start_stops_the_server(tmp_path):
 def test_calls_that_are_only_held_open_shut_nobody_out(held):
     """Streams that are never read, and calls whose request never comes."""
     silence = queue.Queue()
-    with Server("--max-calls", 4) as server, grpc.insecure_channel(server.address) as channel:
+    with Server("--workers", 1, "--max-calls", 4) as server, grpc.insecure_channel(server.address) as channel:
         paths = {"reflection": "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"}
         start = channel.stream_stream(paths.get(held, f"/ccsdk.v1.Calligraphy/{held}"))
         calls = []
@@ -136,11 +140,33 @@ def test_calls_that_are_only_held_open_shut_nobody_out(held):
             silence.put(None)
 
 
-def test_a_replica_waits_for_a_slow_client():
-    with Server("--ray", "--backend", "cpu") as server, grpc.insecure_channel(server.address) as channel:
+@pytest.fixture(scope="module")
+def on_ray():
+    with Server("--ray", "--backend", "cpu", "--http-port", 0) as server:
+        yield server
+
+
+def test_calls_that_share_a_hop_to_a_replica_get_their_own_answers(on_ray, engine):
+    pictures = [*engine.glyphs("永和九年歲在癸丑", size=64), Image.new("L", (9, 9)), b"\x89PNG"] * 5
+    with ccsdk.connect(on_ray.address) as client, ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda picture: next(client.iter_recognize([picture])), pictures))
+    found, expected = (
+        [getattr(answer, "char", type(answer)) for answer in each]
+        for each in (answers, engine.iter_recognize(pictures))
+    )
+    assert found == expected
+
+
+def test_http_gets_the_whole_of_a_replicas_stream(on_ray):
+    response = httpx.get(f"http://127.0.0.1:{on_ray.ready['http_port']}/v1/glyphs?text=永和九", trust_env=False)
+    assert len(ZipFile(BytesIO(response.content)).namelist()) == 3
+
+
+def test_a_replica_waits_for_a_slow_client(on_ray):
+    with grpc.insecure_channel(on_ray.address) as channel:
         stream = CalligraphyStub(channel).StreamGlyphs(LONG)
         next(stream)
-        (replica,), deadline = server.serving_processes(), time.monotonic() + 30
+        (replica,), deadline = on_ray.serving_processes(), time.monotonic() + 30
         while replica.cpu_percent(1) > 15:  # The whole text would take it minutes.
             assert time.monotonic() < deadline
         assert len(list(islice(stream, 200))) == 200

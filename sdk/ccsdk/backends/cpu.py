@@ -1,6 +1,8 @@
 """ONNX Runtime on the CPU, in INT8."""
 
 import threading
+from collections.abc import Callable
+from math import inf
 from pathlib import Path
 from time import monotonic
 
@@ -25,6 +27,9 @@ class CpuBackend(Backend):
 class CpuNetwork:
     """A lone call is spread over all the cores. Calls that overlap get a core each, which wastes far less."""
 
+    free_cores: Callable[[], float] = lambda: inf
+    """How many this process may use just now. A server's workers, which share them, replace it."""
+
     def __init__(self, graph: Path, precision: str, threads: int) -> None:
         self.precision = precision
         self._threads = threads
@@ -37,7 +42,7 @@ class CpuNetwork:
 
     def run(self, inputs: Arrays) -> Arrays:
         with self._lock:
-            if self._running:
+            if self._running or self._threads > CpuNetwork.free_cores():
                 self._crowded_until = monotonic() + _CROWD_LINGERS
             threads = 1 if monotonic() < self._crowded_until else self._threads
             if threads not in self._sessions:

@@ -4,7 +4,7 @@ It listens on this machine only. Any other --host needs --token-file, --client-c
 
 examples:
   ccsdk serve --port 50051 --http-port 8080
-  ccsdk serve --host 0.0.0.0 --tls-cert server.pem --tls-key server.key --token-file tokens --workers 4
+  ccsdk serve --host 0.0.0.0 --tls-cert server.pem --tls-key server.key --token-file tokens
 """
 
 import argparse

@@ -35,4 +35,4 @@ def run(arguments: argparse.Namespace) -> None:
 
     os.environ.pop("CCSDK_TOKEN", None)  # That is for other servers, and the page could not send it.
     engine = {"model_dir": arguments.model_dir, "backend": arguments.backend}
-    launch(Settings(port=0, http_port=arguments.port, grace=2, studio=True, **engine), announce)
+    launch(Settings(port=0, http_port=arguments.port, grace=2, workers=1, studio=True, **engine), announce)

@@ -7,6 +7,8 @@ from typing import Annotated
 from ccsdk.support.options import Option, Validated, between, number
 
 _PORT, _SECONDS = between(0, 65_535), between(0, 3600, number)
+MOST_DEFAULT_WORKERS = 8  # Each has its own copy of the models.
+_WORKERS = f"processes or replicas (default: one a core, up to {MOST_DEFAULT_WORKERS}; on a GPU or with --ray, 1)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +21,7 @@ class ServerOptions(Validated):
     client_ca: Annotated[Path | None, Option("mutual TLS: admit only those that this CA signed", metavar="PEM")] = None
     token_file: Annotated[Path | None, Option("bearer tokens, one a line; CCSDK_TOKEN adds one", metavar="FILE")] = None
     no_auth: Annotated[bool, Option("let anyone who can reach --host use the server")] = False
-    workers: Annotated[int, Option("processes, or with --ray replicas (default: 1)", between(1, 1024), "N")] = 1
+    workers: Annotated[int | None, Option(_WORKERS, between(1, 1024), "N")] = None
     max_calls: Annotated[int, Option("that a worker holds at once (default: {default})", between(1, 10_000), "N")] = 64
     grace: Annotated[float, Option("for calls to finish on stopping (default: {default})", _SECONDS, "SECONDS")] = 20
     metrics_port: Annotated[int | None, Option("serve Prometheus metrics here (default: none)", _PORT, "PORT")] = None

@@ -23,13 +23,14 @@ from ccsdk.reading.archive.exporting import FORMATS, save_readings
 from ccsdk.reading.archive.records import record_of
 from ccsdk.remote import responses
 from ccsdk.remote.wire import SERVICE
-from ccsdk.support.chinese_names import STYLE_NAMES, listed
+from ccsdk.support.chinese_names import style_record
 from ccsdk.support.options import one_of, whole_number
 from ccsdk.v1 import calligraphy_pb2 as pb
 from ccsdk_server.http.fields import check_all_taken, option_fields, taken, typed
 from ccsdk_server.http.route import Inputs, Reply, Route
 
 _MOST_REPORTED = 100  # Characters of each finding, since a header has to be short.
+_RPC_OF = {method.input_type.name: method for method in SERVICE.methods}
 _STYLE = {"style_file": "file", "style_sha256": "string"}
 
 
@@ -42,9 +43,8 @@ class Operation(NamedTuple):
     gives: tuple[str, ...]
 
     def option_names(self) -> list[str]:
-        return list(
-            dict.fromkeys([*(field.name for kind in self.messages for field in option_fields(kind)), *self.more])
-        )
+        names = (name for kind in self.messages for name in option_fields(kind.DESCRIPTOR))
+        return list(dict.fromkeys([*names, *self.more]))
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -148,7 +148,7 @@ def to_print(inputs: Inputs) -> Reply:
 def styles(inputs: Inputs) -> Reply:
     """Lists the styles."""
     (response,) = _run(inputs, pb.ListStylesRequest())
-    return Reply.of_json([asdict(s) | {"chinese": listed(STYLE_NAMES, s.name)} for s in responses.styles(response)])
+    return Reply.of_json(list(map(style_record, responses.styles(response))))
 
 
 @_operation("/v1/describe", "Describe", "GET")
@@ -184,10 +184,10 @@ def _picture(inputs: Inputs) -> bytes:
 
 
 def _run(inputs: Inputs, message: Message) -> Iterator[Any]:
-    method = inputs.call.method
-    check_all_taken(inputs, OPERATIONS[method].option_names())
-    with closing(inputs.handler.handle(method, message.SerializeToString(), inputs.call)) as parts:
-        yield from map(getattr(pb, SERVICE.methods_by_name[method].output_type.name).FromString, parts)
+    method = _RPC_OF[message.DESCRIPTOR.name]
+    check_all_taken(inputs, OPERATIONS[method.name].option_names)
+    with closing(inputs.handler.handle(method.name, message.SerializeToString(), inputs.call)) as parts:
+        yield from map(getattr(pb, method.output_type.name).FromString, parts)
 
 
 def _files(inputs: Inputs, message: Message) -> Any:

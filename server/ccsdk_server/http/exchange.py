@@ -1,10 +1,9 @@
 """One HTTP call. The dispatcher holds it on a thread, which asks the event loop for its body and hands it the reply."""
 
 import asyncio
-import json
 from collections.abc import Coroutine, Generator
-from concurrent.futures import CancelledError, Future
-from contextlib import closing, suppress
+from concurrent.futures import CancelledError, Executor, Future
+from contextlib import closing
 from typing import Any
 
 from starlette.datastructures import UploadFile
@@ -16,10 +15,13 @@ from ccsdk.errors import InputError, ServerError
 from ccsdk.remote.wire import LIMITS
 from ccsdk_server.calls import Call, Handler, unwanted
 from ccsdk_server.dispatcher import Dispatcher
+from ccsdk_server.http.fields import json_options
 from ccsdk_server.http.route import MEDIA_TYPES, Inputs, Reply, Route, Upload
 
 _FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 _MOST_PARTS = 3000
+_SHORT_REPLY = 2**16  # Bytes that a socket takes at once. The loop sends these as the call ends, which saves two hops.
+_WATCH_AFTER = 0.02  # Seconds. Most calls are over by then, and a timer costs less than a task.
 _NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
@@ -32,14 +34,24 @@ class Exchange:
         self._request, self._send, self._route = request, send, route
         self._loop, self._wanted, self.started = asyncio.get_running_loop(), True, False
         self._waiting: Future[Any] | None = None
-        self._watcher: asyncio.Task[None] | None = None
+        self._watcher: asyncio.TimerHandle | asyncio.Task[None] | None = None
+        self._short_reply: list[Message] = []
         self._call = Call(lambda: self._wanted, route.name, False, str(request.client), self._cancel)
         self._inputs = Inputs(handler, self._call, dict(request.query_params))
         if request.method == "GET":
             self._watch()
 
-    def run(self, dispatcher: Dispatcher) -> None:
+    async def run(self, dispatcher: Dispatcher, pool: Executor) -> None:
         """Raises `CallFailedError`."""
+        await self._loop.run_in_executor(pool, self._dispatch, dispatcher)
+        await self._sending(self._short_reply)
+
+    def end(self) -> None:
+        self._wanted = False
+        if self._watcher:
+            self._watcher.cancel()
+
+    def _dispatch(self, dispatcher: Dispatcher) -> None:
         with closing(dispatcher.dispatch(self._call, self._answer)) as batches:  # type: ignore[type-var]
             for batch in batches:
                 self.started = True
@@ -48,17 +60,15 @@ class Exchange:
                 except ServerError:
                     return
 
-    def end(self) -> None:
-        self._wanted = False
-        if self._watcher:
-            self._watcher.cancel()
-
     def _answer(self) -> Generator[list[Message], None, None]:
         if self._request.method == "POST":
             with self._call.waiting_for_client():
                 self._on_loop(self._read_body())
         reply = self._route.answer(self._inputs)
         batch, sent = [_start(reply)], 0
+        if reply.length is not None and reply.length <= _SHORT_REPLY:
+            self._short_reply = [*batch, {"type": "http.response.body", "body": b"".join(reply.chunks)}]
+            return
         with closing(chunk for chunk in reply.chunks) as chunks:
             for chunk in chunks:
                 sent += len(chunk)
@@ -87,7 +97,10 @@ class Exchange:
                 pass
             self._wanted = False
 
-        self._watcher = self._loop.create_task(until_gone())
+        def start() -> None:
+            self._watcher = self._loop.create_task(until_gone())
+
+        self._watcher = self._loop.call_later(_WATCH_AFTER, start)
 
     async def _sending(self, batch: list[Message]) -> None:
         for message in batch:
@@ -105,11 +118,11 @@ class Exchange:
         request, inputs = Request(self._request.scope, self._receive), self._inputs
         kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         # curl calls any body a form, unless it is told otherwise.
-        is_file = kind == _FORMS[1] and not (await request.body()).isascii() and not _is_text(await request.body())
+        is_file = kind == _FORMS[1] and not _is_text(await request.body())
         if kind in _FORMS and not is_file:
             await self._read_form(request)
         elif (body := await request.body()) and kind == "application/json":
-            inputs.options |= _json_object(body)
+            inputs.options |= json_options(body, "the body")
         elif body:
             inputs.files["picture"] = [Upload("", body)]
         self._watch()
@@ -130,19 +143,11 @@ class Exchange:
 
 
 def _is_text(body: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        return bool(body.decode())
-    return False
-
-
-def _json_object(body: bytes) -> dict[str, Any]:
     try:
-        options = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the body is not JSON: {error!s:.200}") from None
-    if not isinstance(options, dict):
-        raise InputError("the body must be a JSON object, of options by name")
-    return {name: value for name, value in options.items() if value is not None}
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _start(reply: Reply) -> Message:

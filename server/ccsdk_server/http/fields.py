@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, TypeVar
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -26,8 +27,10 @@ _KINDS = {
 }
 
 
-def option_fields(kind: type[Message]) -> list[Any]:
-    return [field for field in kind.DESCRIPTOR.fields if field.name not in _NOT_OPTIONS]
+@cache
+def option_fields(message: Any) -> dict[str, Any]:
+    """Those of a message's descriptor, by name."""
+    return {field.name: field for field in message.fields if field.name not in _NOT_OPTIONS}
 
 
 def kind_of(field: Any) -> str:
@@ -42,8 +45,8 @@ def words_of(field: Any) -> dict[str, int]:
 
 def taken(kind: type[AnyMessage], inputs: Inputs) -> AnyMessage:
     """The message, with those of the options that are its fields. They are removed from `inputs`."""
-    values = {}
-    for field in option_fields(kind):
+    values, fields = {}, option_fields(kind.DESCRIPTOR)
+    for field in [fields[name] for name in inputs.options | inputs.files if name in fields]:
         given = inputs.file(field.name) if kind_of(field) == "file" else inputs.options.pop(field.name, None)
         if given is not None:
             values[field.name] = typed(field.name, kind_of(field), given)
@@ -75,6 +78,16 @@ def typed(name: str, kind: str, given: Any) -> Any:
     return given
 
 
-def check_all_taken(inputs: Inputs, known: Iterable[str]) -> None:
+def json_options(content: bytes, name: str) -> dict[str, Any]:
+    try:
+        options = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not JSON: {error!s:.200}") from None
+    if not isinstance(options, dict):
+        raise InputError(f"{name} must be a JSON object, of options by name")
+    return {option: value for option, value in options.items() if value is not None}
+
+
+def check_all_taken(inputs: Inputs, known: Callable[[], Iterable[str]]) -> None:
     for name in (*inputs.options, *inputs.files):
-        raise InputError(f"unknown option {name!r:.80}; choose from {', '.join(known)}")
+        raise InputError(f"unknown option {name!r:.80}; choose from {', '.join(known())}")

@@ -1,6 +1,5 @@
 """Serves the routes on a thread of its own, under the same dispatcher as gRPC."""
 
-import asyncio
 import socket
 import ssl
 import threading
@@ -132,7 +131,7 @@ class _Endpoint:
             self._dispatcher.authenticate(request.headers.get("authorization", ""))
             if int(request.headers.get("content-length", 0)) > LIMITS.request_bytes:
                 raise CallFailedError(too_large().status, str(too_large()), "ServerError")
-            await asyncio.get_running_loop().run_in_executor(self._pool, exchange.run, self._dispatcher)
+            await exchange.run(self._dispatcher, self._pool)
         except CallFailedError as failure:
             if not exchange.started:
                 await _failed(failure)(scope, receive, send)

@@ -69,7 +69,7 @@ def _operation(operation: Operation, method: str) -> dict[str, Any]:
 
 
 def _schemas(operation: Operation) -> dict[str, dict[str, Any]]:
-    fields = {field.name: field for kind in operation.messages for field in option_fields(kind)}
+    fields = {field.name: field for kind in operation.messages for field in option_fields(kind.DESCRIPTOR).values()}
     declared = options_of(_REQUESTS[operation.route.name]) if operation.route.name in _REQUESTS else {}
     schemas: dict[str, dict[str, Any]] = {}
     for name, kind in ({name: kind_of(field) for name, field in fields.items()} | operation.more).items():

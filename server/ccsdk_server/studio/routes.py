@@ -57,7 +57,6 @@ def places(inputs: Inputs) -> Reply:
 
 def sample(inputs: Inputs) -> Reply:
     """A few characters in a style, or a blank if it lacks them: that is no failure of the user's."""
-    inputs.call.method = "Write"
     try:
         return write(inputs)
     except (TextError, StyleError):
