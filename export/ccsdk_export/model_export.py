@@ -18,7 +18,7 @@ from ccsdk_export.options import FORMATS, ExportOptions
 from ccsdk_export.parity import ParityCheck
 from ccsdk_export.staging import CHECKPOINT, Stage, staged
 from ccsdk_export.torchscript import save_torchscript
-from ccsdk_export.triton import write_repository
+from ccsdk_export.triton import write_networks, write_pipeline
 from ccsdk_training.checkpoint import load_network
 from ccsdk_training.evaluation.inference import run_torch, split
 
@@ -31,7 +31,8 @@ def export_models(source: Path, out: Path, options: ExportOptions, report: Say =
         for model in models:
             stage.models[model.kind] = export_model(model, stage, options, report)
     if options.triton:
-        write_repository([read_models(out)[model.kind] for model in models], out / "triton", report)
+        write_networks([read_models(out)[model.kind] for model in models], out / "triton", report)
+        write_pipeline(read_models(out).values(), out / "triton", report)
 
 
 def export_model(model: Model, stage: Stage, options: ExportOptions, report: Say) -> Model:

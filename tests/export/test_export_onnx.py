@@ -62,7 +62,8 @@ def test_graphs_stand_alone_with_a_dynamic_batch(exported, kind):
 @needs(find_spec("tritonclient"), "`pip install --no-deps tritonclient`")
 def test_triton_configs_fit_tritons_schema_and_their_graphs(exported):
     schema = runpy.run_path(Path(find_spec("tritonclient").origin).parent / "grpc" / "model_config_pb2.py")
-    folders = sorted((exported / "triton").iterdir())
+    assert read_models(exported / "triton/ccsdk/1/models").keys() == read_models(exported).keys()
+    folders = sorted((exported / "triton").glob("*_*"))
     assert len(folders) == 9
     for folder in folders:
         config = text_format.Parse((folder / "config.pbtxt").read_text(), schema["ModelConfig"]())
