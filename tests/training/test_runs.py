@@ -13,6 +13,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from ccsdk.models.folder import BUNDLE, read_models
 from ccsdk_training import loop
 from ccsdk_training.checkpoint import load_network
+from ccsdk_training.muon import Muon
 from ccsdk_training.recipes.recognizer import RecognizerRecipe
 from drawn import SMALL_PAPER, draw_set, logged, recipe, train
 from helpers import bundle_copy, python
@@ -162,7 +163,7 @@ def test_a_step_reads_nothing_back_from_its_device(command, one_hand, monkeypatc
     trained = recipe(*command, "--data", one_hand)
     batch = trained.batch(np.random.default_rng(0))
     monkeypatch.setattr("ccsdk_training.networks.radicals._without_padding", lambda spelling: spelling)
-    for optimiser in (torch.optim.Adam, torch.optim.Muon):
+    for optimiser in (torch.optim.Adam, Muon):
         monkeypatch.setattr(optimiser, "step", lambda self: None)
     with Watch():
         trained.step(batch)
@@ -175,3 +176,18 @@ def test_a_missing_extra_is_named():
     )
     (line,) = result.stderr.splitlines()
     assert '".[train]"' in line
+
+
+@pytest.mark.parametrize("shape", [(16, 48), (48, 16)])
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_muon_steps_as_pytorchs_does(shape, bfloat16):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = start.clone(), start.clone()
+    reference = torch.optim.Muon([theirs], 0.01, 0.1, 0.9, adjust_lr_fn="match_rms_adamw")
+    muon = Muon([ours], 0.01, 0.1, 0.9, bfloat16)
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape)
+        muon.step()
+        reference.step()
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()

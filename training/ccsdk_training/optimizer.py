@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ccsdk_training.checkpoint import under
 from ccsdk_training.hardware import Hardware
+from ccsdk_training.muon import Muon
 
 
 class Optimizer:
@@ -50,9 +51,7 @@ class Optimizer:
         self._matrices = [_as_matrix(weight.detach()) for weight in self._wide]
         if self._matrices:
             momentum = 0.95 if betas[0] >= 0.9 else 0.8  # Against a critic, less momentum is steadier.
-            self._optimisers.append(
-                torch.optim.Muon(self._matrices, rate, decay, momentum, adjust_lr_fn="match_rms_adamw")
-            )
+            self._optimisers.append(Muon(self._matrices, rate, decay, momentum, hardware.bfloat16))
 
     def scale_rate(self, factor: float) -> None:
         self._current_rate.fill_(self._rate * factor)
@@ -87,9 +86,9 @@ class Optimizer:
     def restore(self, state: dict[str, Tensor]) -> None:
         for position, (optimiser, weight) in enumerate(self._owners()):
             saved = under(str(position), state)
-            if isinstance(optimiser, torch.optim.Muon) and "exp_avg" in saved:  # Adam's mean gradient serves as well.
+            if isinstance(optimiser, Muon) and "exp_avg" in saved:  # Adam's mean gradient serves as well.
                 saved = {"momentum_buffer": saved["exp_avg"].permute(0, 2, 3, 1).flatten(1)}
-            if "step" in saved or isinstance(optimiser, torch.optim.Muon):
+            if "step" in saved or isinstance(optimiser, Muon):
                 # The fused kernel needs each tensor laid out as its weight is.
                 optimiser.state[weight] = {
                     name: torch.empty_like(value if name == "step" else weight, device=weight.device).copy_(value)
