@@ -1,9 +1,9 @@
 # The gRPC server on a CPU. This file has not been built yet; see docs/server.md.
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/ccsdk && /opt/ccsdk/bin/pip install --no-cache-dir "/source[server]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/ccsdk /opt/ccsdk
 RUN useradd --create-home ccsdk
 USER ccsdk

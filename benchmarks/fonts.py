@@ -39,7 +39,7 @@ def font():
             make = partial(engine.make_font, path := Path(folder, "a.ttf"), style)
             bare, (report, seconds) = network_seconds(make), timed(make)
             face, chars = ImageFont.truetype(path, round(4 * SIZE * EM)), GB2312[::8]
-            overlaps = list(map(partial(overlap, face), chars, engine.iter_glyphs(chars, style, SIZE)))
+            overlaps = list(map(partial(overlap, face), chars, engine.iter_glyphs(chars, style, SIZE), strict=True))
             glyphs = TTFont(path)["glyf"].glyphs
             size = np.mean([len(glyphs[f"uni{ord(char):04X}"].data) for char in GB2312])
             times = f"{seconds:.1f}", f"{bare:.1f}", f"{seconds / bare:.2f}x"

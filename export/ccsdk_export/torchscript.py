@@ -7,6 +7,8 @@ from pathlib import Path
 
 import torch
 from torch import nn
+from torch.jit._serialization import save
+from torch.jit._trace import trace
 
 from ccsdk.backends import Arrays
 from ccsdk_training.checkpoint import in_fp16
@@ -18,12 +20,12 @@ def save_torchscript(network: nn.Module, example: Arrays, path: Path, with_weigh
     with warnings.catch_warnings(action="ignore"):  # torch.jit is deprecated, and works.
         inputs = {name: torch.tensor(array[:2]) for name, array in example.items()}
         # In FP32 a cast returns its argument, and the tracer would take the two for one value.
-        traced = torch.jit.trace(in_fp16(network), example_kwarg_inputs=inputs, check_trace=False).float()
+        traced = trace(in_fp16(network), example_kwarg_inputs=inputs, check_trace=False).float()
         if not with_weights:
             for name in network.state_dict():
                 tensor = traced.state_dict(keep_vars=True)[name]
                 tensor.data = tensor.new_empty(0)
-        torch.jit.save(traced, traced_file)
+        save(traced, traced_file)
     with zipfile.ZipFile(traced_file) as source, zipfile.ZipFile(path, "w") as target:
         for entry in source.infolist():
             if not entry.filename.endswith(".debug_pkl"):  # Stack traces, with this machine's paths.

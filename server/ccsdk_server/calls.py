@@ -44,7 +44,7 @@ class Call:
 class Handler(Protocol):
     """The service, in this process or behind Ray Serve."""
 
-    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
+    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes]:
         """Yields the encoded response, or each of a stream's. Raises `CcsdkError`."""
 
 

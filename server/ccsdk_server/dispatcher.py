@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, nullcontext
-from typing import TypeVar
 
 from ccsdk.errors import CcsdkError, InputError, ModelError, ServerError, StorageError
 from ccsdk_server import tokens
@@ -10,8 +9,6 @@ from ccsdk_server.admission import Admission
 from ccsdk_server.calls import Call, OutOfRoomError
 from ccsdk_server.settings import Settings
 from ccsdk_server.telemetry import Metrics, log, log_fault
-
-Response = TypeVar("Response")
 
 _SPARE_CALLS = 32  # For health checks and refusals, while the server is full.
 _LONGEST_MESSAGE = 1000  # A status may travel in a header.
@@ -44,7 +41,7 @@ class Dispatcher:
                 self._metrics.count("any", "UNAUTHENTICATED")
             raise CallFailedError("UNAUTHENTICATED", tokens.NEEDED)
 
-    def dispatch(self, call: Call, answer: Callable[[], Generator[Response, None, None]]) -> Iterator[Response]:
+    def dispatch[Response](self, call: Call, answer: Callable[[], Generator[Response]]) -> Iterator[Response]:
         """`answer`'s responses, if the call is admitted. Raises only `CallFailedError`."""
         status, in_flight = "CANCELLED", self._metrics.in_flight.track_inprogress() if self._metrics else nullcontext()
         try:

@@ -85,7 +85,7 @@ class GrpcFront:
     def _responses(self, method: str, streams: bool, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
         call = Call(context.is_active, method, streams, context.peer(), context.cancel)
 
-        def answer() -> Generator[bytes, None, None]:
+        def answer() -> Generator[bytes]:
             if (request := next(_received(requests, call), None)) is None:
                 raise InputError("the call has no request") if call.is_wanted() else unwanted()
             call.request_bytes = len(request)

@@ -81,7 +81,7 @@ class Replicas:
         actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=10**5)(Pacer)
         self._pacer = actor.remote()
 
-    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
+    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes]:
         answered = False
         for _ in range(_ATTEMPTS):
             try:
@@ -93,7 +93,7 @@ class Replicas:
                 return
             except RayTaskError:
                 raise
-            except (RayError, RayServeException):
+            except RayError, RayServeException:
                 if answered:
                     break
         raise ServerError("a replica was lost; try again", "UNAVAILABLE")
@@ -135,7 +135,7 @@ def _is_brief(request: bytes) -> bool:
         (picture,) = pb.RecognizeRequest.FromString(request).pictures
         opens_lazily = picture.HasField("pixels") or format_of(picture.file) in ("PNG", "JPEG")
         return opens_lazily and messages.picture(picture).area <= HEAVY_PIXELS
-    except (DecodeError, ValueError, PictureError):
+    except DecodeError, ValueError, PictureError:
         return False
 
 

@@ -62,7 +62,7 @@ class Service:
         self._queues = Batcher(threads, models.backend.batch, free_cores), Batcher(max(1, threads // 2), 1, free_cores)
         self._pixels_in_hand, self._counting = 0, threading.Lock()
 
-    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes, None, None]:
+    def handle(self, method: str, request: bytes, call: Call) -> Generator[bytes]:
         kind = SERVICE.methods_by_name[method].input_type.name
         try:
             message = getattr(pb, kind).FromString(request)

@@ -44,7 +44,7 @@ def test_a_back_end_writes_and_reads_as_the_cpu_does(backend, engine):
     other, text = ccsdk.Engine(backend=backend.name), "永和九年威"
     glyphs = other.glyphs(text, "running", seed=3)
     assert other.backend == backend.name
-    assert min(map(overlap, glyphs, engine.glyphs(text, "running", seed=3))) > 0.9
+    assert min(map(overlap, glyphs, engine.glyphs(text, "running", seed=3), strict=True)) > 0.9
     with ThreadPoolExecutor(4) as pool:
         assert "".join(result.char for result in pool.map(other.recognize, glyphs * 3)) == text * 3
 

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import torch
 from safetensors.torch import load_file, save
@@ -14,7 +13,6 @@ from ccsdk.models.folder import GeneratorModel, Model
 from ccsdk.support.files import write_atomically
 from ccsdk_training.networks import ARCHITECTURES
 
-AnyModel = TypeVar("AnyModel", bound=Model)
 Tensors = Mapping[str, Tensor]
 
 
@@ -45,7 +43,9 @@ def weights_name(model: Model, role: str, tag: str = "") -> str:
     return f"{model.kind}{tag}{'.aids' if role == 'aids' else ''}.safetensors"
 
 
-def save_weights(model: AnyModel, weights: Tensors, aids: Tensors | None = None, tag: str = "") -> AnyModel:
+def save_weights[AnyModel: Model](
+    model: AnyModel, weights: Tensors, aids: Tensors | None = None, tag: str = ""
+) -> AnyModel:
     """Writes FP16 weights into the model's folder, and returns the model with those as its only files.
 
     `aids` are the weights of the networks that only training needs, under a prefix for each.

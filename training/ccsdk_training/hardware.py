@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from ccsdk.support.machine import keep_freed_memory
 from ccsdk_training.data.cache import FrameFile, gather
 
-Module = TypeVar("Module", bound=nn.Module)
 _GPU_SHARE_FOR_DATA = 0.5
 
 
@@ -36,7 +35,7 @@ class Hardware:
         else:
             self.bfloat16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
-    def place(self, network: Module) -> Module:
+    def place[Module: nn.Module](self, network: Module) -> Module:
         for name, weight in network.to(self.device).named_parameters():
             # Spectral norm flattens its weight at each use, which would be a copy if channels were last.
             if weight.ndim == 4 and "parametrizations" not in name:

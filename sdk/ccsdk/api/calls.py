@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, overload
 
 from PIL import Image
 
@@ -20,13 +20,8 @@ from ccsdk.support.forking import delays_fork
 from ccsdk.support.forms.conversion import Form
 from ccsdk.support.limits import check_pixels
 
-Arguments = ParamSpec("Arguments")
-Owner = TypeVar("Owner")
-Request = TypeVar("Request")
-Result = TypeVar("Result")
 
-
-def from_request(
+def from_request[**Arguments, Request, Owner, Result](
     kind: Callable[Arguments, Request],
 ) -> Callable[[Callable[[Owner, Request], Result]], Callable[Concatenate[Owner, Arguments], Result]]:
     """Gives a method that takes a request the request's own signature, for callers and type checkers alike."""

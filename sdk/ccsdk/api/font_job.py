@@ -88,7 +88,7 @@ class FontJob:
         yield OutputFile(1, 2, spool(partial(write_pdf, pages=pages, outlines=drawn, comment=comment)), Report())
 
 
-def _opened(extend: bytes | None, family: str | None, extension: str) -> "UserFont | None":
+def _opened(extend: bytes | None, family: str | None, extension: str) -> UserFont | None:
     if extend is None:
         if extension == "otf":
             raise InputError("a new font is .ttf or .woff2; .otf is for extending one")

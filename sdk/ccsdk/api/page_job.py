@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import count, groupby, islice, repeat
 from operator import methodcaller
-from typing import TypeVar
 
 from PIL import Image
 
@@ -29,7 +28,6 @@ from ccsdk.support.destinations import WRITING, mark
 from ccsdk.support.forms.scripts import leaning
 from ccsdk.writing.pen import Pen
 
-Drawn = TypeVar("Drawn")
 USUAL_SIZE = 256
 _PRINT_DPI = 300
 
@@ -146,7 +144,7 @@ class PageJob:
             if take:
                 yield number, letter._replace(take=take)
 
-    def _draw(self, pen: Pen, finish: Callable[[AnyShape], Drawn], size: int = 1) -> Iterator[Drawn]:
+    def _draw[Drawn](self, pen: Pen, finish: Callable[[AnyShape], Drawn], size: int = 1) -> Iterator[Drawn]:
         """Where repeats do not vary, as on a practice sheet, a page's row of them is drawn once."""
         if self.layout.vary:
             yield from pen.draw((letter for _, letter in self._letters()), finish, size)
@@ -158,7 +156,7 @@ class PageJob:
                     pen.progress()
                 yield glyph
 
-    def _paired(self, glyphs: Iterator[Drawn]) -> Iterator[tuple[Drawn, Drawn]]:
+    def _paired[Drawn](self, glyphs: Iterator[Drawn]) -> Iterator[tuple[Drawn, Drawn]]:
         """For each letter, the usual glyph and the chosen one."""
         takes = (take for *_, take in self._with_takes()) if self._takes else repeat(0)
         for glyph, take in zip(glyphs, takes, strict=False):

@@ -7,15 +7,14 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet
 
 from ccsdk.api.worker import Worker, rehearse
 from ccsdk.support.forking import working
 
-Result = TypeVar("Result")
 _log = logging.getLogger("ccsdk")
-_pools: "WeakSet[WorkerPool]" = WeakSet()
+_pools: WeakSet[WorkerPool] = WeakSet()
 
 
 def can_have_workers() -> bool:
@@ -44,7 +43,7 @@ class WorkerPool:
             arguments = [partial(rehearse, rehearsal)], self._stopped
             threading.Thread(target=self._look_after, args=arguments, name="ccsdk-worker", daemon=True).start()
 
-    def call(self, function: Callable[[], Result]) -> Result | None:
+    def call[Result](self, function: Callable[[], Result]) -> Result | None:
         """None if no worker took it, or one failed in any way: the caller then does the work, and meets any error."""
         with self._turn, self._changed:  # Without turns, a job would take back each worker that it freed.
             # When all are busy, so are the cores, and work done here would only keep the GIL from the networks.
@@ -60,7 +59,7 @@ class WorkerPool:
         for worker in list(self.workers):
             worker.channel.hang_up()
 
-    def _call(self, worker: Worker, function: Callable[[], Result]) -> Result | None:
+    def _call[Result](self, worker: Worker, function: Callable[[], Result]) -> Result | None:
         try:
             result = worker.call(function)
         except Exception as error:

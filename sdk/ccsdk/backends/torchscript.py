@@ -17,6 +17,7 @@ from ccsdk.support.extras import install_hint
 try:
     import torch
     from safetensors.torch import load_file
+    from torch.jit._serialization import load
 except ImportError as error:
     raise BackendError(install_hint("the torchscript back end", "torch")) from error
 
@@ -42,7 +43,7 @@ def load_on_cpu(model: Model) -> Network:
 def load_module(model: Model, device: str, dtype: torch.dtype) -> Any:
     """The traced graph with the checkpoint's weights in `dtype`. Tensors that the checkpoint lacks stay in FP32."""
     with warnings.catch_warnings(action="ignore"):  # torch.jit is deprecated, and works.
-        module = torch.jit.load(model.path("torchscript"), map_location=device)
+        module = load(model.path("torchscript"), map_location=device)
     tensors = module.state_dict(keep_vars=True)
     for name, weights in load_file(model.path("weights"), device=device).items():
         if name in tensors and weights.is_floating_point():

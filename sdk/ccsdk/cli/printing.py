@@ -23,7 +23,7 @@ def json_line(record: dict[str, object], first: bool, last: bool) -> str:
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def named_fault(path: Path, error: PictureError) -> PictureError:

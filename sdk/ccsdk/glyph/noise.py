@@ -1,7 +1,5 @@
 """Smooth random fields, for ink, stone and paper."""
 
-from __future__ import annotations  # Importing numpy.random would delay a first glyph.
-
 import cv2
 import numpy as np
 

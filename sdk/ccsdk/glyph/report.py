@@ -34,7 +34,7 @@ class Report:
     """Of a practice sheet's, those whose stroke order is not known."""
 
     @classmethod
-    def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> "Report":
+    def of(cls, verdicts: Iterable[tuple[str, str | None]], files: Iterable[Path] = ()) -> Report:
         found: dict[str, str] = {}
         for char, name in dict.fromkeys(verdicts):
             if name in VERDICTS:

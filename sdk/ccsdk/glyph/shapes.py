@@ -33,7 +33,7 @@ class Glyph(NamedTuple):
     x: float
     y: float
 
-    def within(self, width: int, height: int) -> "Glyph":
+    def within(self, width: int, height: int) -> Glyph:
         """The glyph, shrunk if it is larger than this. Nothing is ever clipped."""
         scale = min(height / self.ink.shape[0], width / self.ink.shape[1])
         if scale >= 1:
@@ -52,12 +52,12 @@ class Shape(NamedTuple):
     """In ems."""
 
     @classmethod
-    def framed(cls, logits: np.ndarray, source: source_font.SourceGlyph) -> "Shape":
+    def framed(cls, logits: np.ndarray, source: source_font.SourceGlyph) -> Shape:
         """The network makes every glyph fill its frame; the source says how large it really is, and where."""
         return cls(inking.smooth(logits), source.x, source.y, source.extent * FRAME / GLYPH)
 
     @classmethod
-    def of_sample(cls, frame: np.ndarray, source: source_font.SourceGlyph) -> "Shape":
+    def of_sample(cls, frame: np.ndarray, source: source_font.SourceGlyph) -> Shape:
         return cls.framed((frame - np.float32(127.5)) / 32, source)
 
     @property
@@ -74,29 +74,29 @@ class Shape(NamedTuple):
         """As the recogniser takes it."""
         return fit(inking.ink(self.field, len(self.field)))
 
-    def evened(self, weight: float) -> "Shape":
+    def evened(self, weight: float) -> Shape:
         """Smaller, if its strokes are heavier than `weight`: a hand writes 上 or 日 smaller than print does."""
         return self._replace(side=self.side * min(1, max(_SMALLEST, (weight / (self.weight or weight)) ** 0.6)))
 
-    def sized(self, weight: float) -> "Shape":
+    def sized(self, weight: float) -> Shape:
         """As `evened`, but as freely as a brush: 工 is much smaller than in print, and a tall 聲 larger."""
         extent = Box(*cv2.boundingRect((self.field > 0).view(np.uint8))).extent * self.side / len(self.field)
         largest = min(_LARGEST_BRUSHED, _WIDEST_BRUSHED / (extent or 1))
         scale = (weight / (self.weight or weight)) ** 0.55
         return self._replace(side=self.side * min(largest, max(_SMALLEST_BRUSHED, scale)))
 
-    def matched(self, weight: float, law: tuple[float, float]) -> "Shape":
+    def matched(self, weight: float, law: tuple[float, float]) -> Shape:
         """At the weight and size that a hand would give it: see `PackNotes`."""
         return self.thickened(law[0] * self.length ** law[1] / self.weight).sized(weight)
 
-    def thickened(self, factor: float) -> "Shape":
+    def thickened(self, factor: float) -> Shape:
         return self._grown(partial(_growth, thickening=factor))
 
-    def widened(self, ems: float) -> "Shape":
+    def widened(self, ems: float) -> Shape:
         """With its strokes wider by so much. None loses more than about half its width."""
         return self._grown(lambda mask, em: min(max(ems * em, -0.45 * stroke_width(mask)) / 2, _BORDER - 3))
 
-    def _grown(self, growth: Callable[[np.ndarray, float], float]) -> "Shape":
+    def _grown(self, growth: Callable[[np.ndarray, float], float]) -> Shape:
         """`growth` says how far each edge of a mask moves out, given the mask and its pixels to the em."""
         mask = inking.ink(self.field, 2 * len(self.field)) > 127
         return _from_mask(mask, self.x, self.y, em := len(mask) / self.side, growth(mask, em))
@@ -105,7 +105,7 @@ class Shape(NamedTuple):
         """In ems from the cell's middle."""
         return self.traced().contours
 
-    def traced(self, detail: float = 1, corners: bool = True) -> "Traced":
+    def traced(self, detail: float = 1, corners: bool = True) -> Traced:
         return Traced(tracing.trace(self.field, detail, corners, self.side, complex(self.x, self.y)))
 
     def inked(self, cell: float) -> Glyph:
@@ -183,12 +183,13 @@ def printed(char: str, weight: float = PRINTED_WEIGHT) -> Shape:
 
 def merged(parts: Iterable[tracing.Outline]) -> Shape:
     """The ink of outlines that may overlap."""
-    side, ink = _MERGED_EMS * _PRINT_EM, np.uint8(0)
+    side = _MERGED_EMS * _PRINT_EM
+    ink = np.zeros((side, side), np.uint8)
     for outline in parts:
         ink |= tracing.filled([points * _PRINT_EM + side / 2 * (1 + 1j) for points in outline], side, side, 1)
-    box = Box(*cv2.boundingRect(np.asarray(ink)))
+    box = Box(*cv2.boundingRect(ink))
     x, y = ((start + length / 2 - side / 2) / _PRINT_EM for start, length in zip(box[:2], box[2:], strict=True))
-    return _from_mask(box.cut(np.asarray(ink)) > 200, x, y, _PRINT_EM, 0)
+    return _from_mask(box.cut(ink) > 200, x, y, _PRINT_EM, 0)
 
 
 def _growth(mask: np.ndarray, em: float, thickening: float) -> float:

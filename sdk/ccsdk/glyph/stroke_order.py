@@ -32,4 +32,4 @@ def has_strokes(char: str) -> bool:
 def strokes_of(char: str) -> list[Stroke]:
     """Empty if there is no data."""
     parts = [part for number in _pack().forms(char) for part in _pack().outline(number)]
-    return list(map(Stroke, parts, parts[len(parts) // 2 :]))
+    return list(map(Stroke, parts, parts[len(parts) // 2 :], strict=False))

@@ -40,7 +40,7 @@ class Rings(NamedTuple):
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, outline: Outline) -> "Rings":
+    def of(cls, outline: Outline) -> Rings:
         return cls(np.concatenate(outline), np.array([*map(len, outline)]))
 
     def outline(self) -> Outline:
@@ -50,7 +50,7 @@ class Rings(NamedTuple):
         """The index of the point before each on its ring, and of the one after."""
         return _neighbours(self.lengths)
 
-    def flattened(self, steps: int) -> "Rings":
+    def flattened(self, steps: int) -> Rings:
         """Each spline as a polygon, with so many points for each segment."""
         points, (before, after) = self.points, self.neighbours()
         return Rings(
@@ -92,7 +92,7 @@ def each_filled(
     # OpenCV's own antialiasing leaves an edge a little ragged.
     zooms = [min(most_zoom, max(2, -(-_LEAST_FILLED // s))) if s <= _LARGEST_SUPERSAMPLED else 1 for s in sides]
     zoomed = Rings(rings.points * np.array(zooms).repeat(counts).repeat(rings.lengths) - (0.5 + 0.5j), rings.lengths)
-    curves, lengths = zoomed.flattened(4 + max(map(mul, sides, zooms)) // 256)
+    curves, lengths = zoomed.flattened(4 + max(map(mul, sides, zooms, strict=True)) // 256)
     corners = np.rint(curves.view(float) * 2**_FRACTION_BITS).astype(np.int32).reshape(-1, 2)
     polygons = iter(Rings(corners, lengths).outline())
     for count, (width, height), zoom in zip(counts, sizes, zooms, strict=True):

@@ -152,7 +152,7 @@ def _encoded(frame: np.ndarray) -> bytes:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except (CcsdkError, MemoryError):
+    except CcsdkError, MemoryError:
         raise
     except Exception as error:  # Three parsers, each with exceptions of its own.
         cause = getattr(error, "strerror", None) or f"not a style file, or damaged ({str(error)[:200]!a})"

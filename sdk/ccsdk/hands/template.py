@@ -66,7 +66,7 @@ class Sheet(NamedTuple):
     number: int
 
     @classmethod
-    def of_marker(cls, marker: int) -> "Sheet | None":
+    def of_marker(cls, marker: int) -> Sheet | None:
         script, number = divmod(marker // 4, _SHEETS_A_SCRIPT)
         sheet = cls(list(CHARACTERS)[script], number) if script < len(CHARACTERS) else None
         return sheet if sheet and sheet.chars else None
@@ -79,7 +79,7 @@ class Sheet(NamedTuple):
         return 4 * (list(CHARACTERS).index(self.script) * _SHEETS_A_SCRIPT + self.number) + corner
 
 
-def marker_dictionary() -> "cv2.aruco.Dictionary":
+def marker_dictionary() -> cv2.aruco.Dictionary:
     return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_100)
 
 

@@ -79,7 +79,7 @@ def _colour(name: str, value: object) -> str:
         levels = ImageColor.getrgb(value.strip()) if isinstance(value, str) else value
         if isinstance(levels, tuple | list) and len(levels) >= 3 and tuple(levels[3:]) in ((), (255,)):
             return f"#{bytes(levels[:3]).hex()}"
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         pass
     clear = f", or one of {', '.join(MATERIALS)} and transparent" if name == "paper" else ""
     raise InputError(f"{name} must be an opaque colour, such as 'navy' or '#c8231d'{clear}; not {value!r:.80}")
@@ -225,7 +225,7 @@ class Layout:
     """Whether each piece of paper is to be a page."""
 
     @classmethod
-    def of(cls, options: LayoutOptions) -> "Layout":
+    def of(cls, options: LayoutOptions) -> Layout:
         given = {name: value for name in options_of(LayoutOptions) if (value := getattr(options, name)) is not None}
         if not given:
             return PLAIN
@@ -257,7 +257,7 @@ class Layout:
     def inscribed(self) -> bool:
         return bool(self.title or self.signature or self.date or self.seal)
 
-    def uninscribed(self) -> "Layout":
+    def uninscribed(self) -> Layout:
         return replace(self, title="", signature="", date="", seal="")
 
 

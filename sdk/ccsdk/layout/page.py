@@ -26,7 +26,7 @@ class Bar(NamedTuple):
     colour: str
 
     @classmethod
-    def filling(cls, left: float, top: float, right: float, bottom: float, colour: str) -> "Bar":
+    def filling(cls, left: float, top: float, right: float, bottom: float, colour: str) -> Bar:
         return cls(left, (top + bottom) / 2, right, (top + bottom) / 2, bottom - top, colour)
 
 
@@ -45,7 +45,7 @@ class Panel(NamedTuple):
     opacity: float = 1
 
     @classmethod
-    def filling(cls, left: float, top: float, right: float, bottom: float, colour: str, material: str = "") -> "Panel":
+    def filling(cls, left: float, top: float, right: float, bottom: float, colour: str, material: str = "") -> Panel:
         corners = [complex(left, top), complex(right, top), complex(right, bottom), complex(left, bottom)]
         return cls(corners, colour, material)
 
@@ -154,7 +154,7 @@ class Page:
     def pixels(self, size: int) -> tuple[int, int]:
         return max(1, round(self.width * size)), max(1, round(self.height * size))
 
-    def padded(self, left: float, top: float, right: float, bottom: float) -> "Page":
+    def padded(self, left: float, top: float, right: float, bottom: float) -> Page:
         def moved(parts: list[Any]) -> list[Any]:
             return [part._replace(x=part.x + left, y=part.y + top) for part in parts]
 
@@ -169,7 +169,7 @@ class Page:
             stroke_steps=moved(self.stroke_steps),
         )
 
-    def joined(self, other: "Page") -> "Page":
+    def joined(self, other: Page) -> Page:
         """With what is on another page, in the same places."""
         parts = ("runs", "bars", "panels", "stamps", "stroke_steps")
         return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in parts})

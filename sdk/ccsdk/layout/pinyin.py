@@ -16,7 +16,7 @@ def readings(text: str, corrections: Choices) -> Iterator[str]:
     from pypinyin import pinyin
 
     def read(words: str, heteronym: bool = False) -> list[list[str]]:
-        return pinyin(words, heteronym=heteronym, errors=lambda others: [""] * len(others))  # type: ignore[arg-type,return-value]
+        return pinyin(words, heteronym=heteronym, errors=lambda others: [""] * len(others))
 
     # pypinyin's words are simplified. But 髮 is not read as 發 is, though both become 发.
     corrected = by_position("pinyin", corrections, text, every=True)

@@ -70,7 +70,7 @@ def has_grain(panel: Panel) -> bool:
 class _Scatter:
     """Strews shapes, given in units, over a panel. Those that would cross its edge are left out."""
 
-    def __init__(self, panel: Panel, unit: float, random: "np.random.RandomState") -> None:
+    def __init__(self, panel: Panel, unit: float, random: np.random.RandomState) -> None:
         self.random, self._unit, self._corners = random, unit, np.array(panel.corners)
         self._middle, self._size = bounds([self._corners])
         self.size = self._size / unit

@@ -39,11 +39,11 @@ class Measure(NamedTuple):
     weight: float
 
     @classmethod
-    def of(cls, shape: AnyShape) -> "Measure":
+    def of(cls, shape: AnyShape) -> Measure:
         return cls.of_ink(shape.sketched(_PIXELS / EM) if isinstance(shape, Shape) else shape.inked(_PIXELS / EM))
 
     @classmethod
-    def of_ink(cls, glyph: Ink) -> "Measure":
+    def of_ink(cls, glyph: Ink) -> Measure:
         mask = glyph.ink > 127
         left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
         middle = complex(glyph.x + left + width / 2, glyph.y + top + height / 2)
@@ -190,7 +190,7 @@ class UserFont:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (CcsdkError, MemoryError):
+    except CcsdkError, MemoryError:
         raise
     except Exception as error:  # fontTools raises anything from an AssertionError to a struct.error.
         raise InputError(f"the font to extend is damaged, or is not a font: {error!r:.200}") from error

@@ -6,18 +6,16 @@ A limit on the callers would not do: each thread has its own malloc arena, and k
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from ccsdk.pictures.loading import LoadedPicture
 from ccsdk.support import forking
 from ccsdk.support.machine import return_freed_memory, usable_cores
 
-Result = TypeVar("Result")
 LARGE, _HUGE = 2_000_000, 16_000_000  # Pixels.
 _pools: dict[tuple[int, bool], ThreadPoolExecutor] = {}
 
 
-def within_memory(picture: LoadedPicture, work: Callable[[], Result]) -> Result:
+def within_memory[Result](picture: LoadedPicture, work: Callable[[], Result]) -> Result:
     """Does work on a picture, when there is room for it."""
     if picture.area <= LARGE:
         return work()

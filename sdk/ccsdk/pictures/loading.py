@@ -116,7 +116,7 @@ class LoadedPicture:
         return self._decoded
 
 
-def load(picture: "Picture | LoadedPicture", unnamed: str = UNNAMED_PICTURE) -> LoadedPicture:
+def load(picture: Picture | LoadedPicture, unnamed: str = UNNAMED_PICTURE) -> LoadedPicture:
     """Opens a picture and checks its size. Errors call it by its file name, or else `unnamed`."""
     return (
         picture

@@ -23,7 +23,7 @@ from ccsdk.support.forking import delays_fork
 @dataclass(frozen=True)
 class PageReading(Transcript):
     @classmethod
-    def load(cls, path: Out) -> "PageReading":
+    def load(cls, path: Out) -> PageReading:
         """From the JSON of one page. `load_readings` takes that of any number."""
         if len(pages := load_readings(path)) != 1:
             raise InputError(f"{str(path)!r} has {len(pages):,} pages; use load_readings")

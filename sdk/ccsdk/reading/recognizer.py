@@ -94,7 +94,7 @@ class Recognizer:
         if any(view.clarity < 1 for view in seen):
             rankings = rankings.copy()
             rankings[..., 1:] *= np.array([view.clarity for view in seen], np.float32)[:, None, None]
-        return list(map(Scores, rankings, rankings[:, 0, 1].tolist()))
+        return list(map(Scores, rankings, rankings[:, 0, 1].tolist(), strict=True))
 
     def knows(self, char: str) -> bool:
         return char in self._group_of

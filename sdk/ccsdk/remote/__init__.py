@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ccsdk.remote.blocking import Client
 
 
-def connect(address: str, **settings: Any) -> "Client":
+def connect(address: str, **settings: Any) -> Client:
     """A stand-in for a local `Engine`, that runs on the server at `host:port`. `Connection` lists the options."""
     require("connect", "client", ["grpc", "google.protobuf"])
     from ccsdk.remote.blocking import Client
@@ -18,7 +18,7 @@ def connect(address: str, **settings: Any) -> "Client":
     return Client(Connection(address, **settings))
 
 
-def connect_async(address: str, **settings: Any) -> "AsyncClient":
+def connect_async(address: str, **settings: Any) -> AsyncClient:
     """As `connect`, for asyncio. Call it in the event loop that will use it."""
     require("connect_async", "client", ["grpc", "google.protobuf"])
     from ccsdk.remote.asynchronous import AsyncClient

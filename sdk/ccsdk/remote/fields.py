@@ -1,17 +1,15 @@
 """A request's options as a message's fields, and back. They go by name, so a new option needs no code here."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.message import Message
 
 from ccsdk.errors import InputError
 from ccsdk.support.options import options_of
 
-AnyMessage = TypeVar("AnyMessage", bound=Message)
 
-
-def to_message(kind: type[AnyMessage], request: Any, **given: Any) -> AnyMessage:
+def to_message[AnyMessage: Message](kind: type[AnyMessage], request: Any, **given: Any) -> AnyMessage:
     """`given` has the fields that are not plain options."""
     fields = kind.DESCRIPTOR.fields_by_name
     options = {name: getattr(request, name) for name in options_of(request.__class__) if name in fields} | given

@@ -3,21 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
-from typing import TypeVar
+from itertools import batched, chain, islice
 
 from ccsdk.support import forking
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def in_batches(
+def in_batches[Item, Result](
     work: Callable[[Sequence[Item]], list[Result]], items: Iterable[Item], size: int, threads: int
 ) -> Iterator[Result]:
     """Yields `work`'s results item by item, never more than two batches for each thread ahead of the caller."""
-    rest = iter(items)
-    batches, work = iter(lambda: list(islice(rest, size)), []), forking.delays_fork(work)
+    batches, work = map(list, batched(items, size, strict=False)), forking.delays_fork(work)
     opening = list(islice(batches, 2 if threads > 1 else 0))
     if len(opening) < 2:
         for batch in chain(opening, batches):

@@ -32,7 +32,7 @@ class Channel:
         self.close.atexit = False
 
     @classmethod
-    def pair(cls) -> tuple["Channel", "Channel"]:
+    def pair(cls) -> tuple[Channel, Channel]:
         memory, (near, far) = os.memfd_create("ccsdk"), socket.socketpair(type=socket.SOCK_SEQPACKET)
         return cls(near.detach(), memory), cls(far.detach(), os.dup(memory))
 

@@ -10,10 +10,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _PATIENCE = 30  # Seconds. A thread may be reading from a pipe that only the forking one can fill.
 
@@ -32,7 +28,7 @@ def working(now: bool = True) -> Iterator[None]:
         _set_working(before)
 
 
-def delays_fork(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def delays_fork[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(function)
     def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
         with working():
@@ -41,7 +37,7 @@ def delays_fork(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
     return wrapper
 
 
-def stepwise(items: Iterator[Result]) -> Iterator[Result]:
+def stepwise[Result](items: Iterator[Result]) -> Iterator[Result]:
     """As `working`, for the making of each item."""
     while True:
         before = _set_working(True)  # `with` would cost as much again, and this is for each item.
@@ -54,7 +50,7 @@ def stepwise(items: Iterator[Result]) -> Iterator[Result]:
         yield item
 
 
-def result_of(future: concurrent.futures.Future[Result]) -> Result:
+def result_of[Result](future: concurrent.futures.Future[Result]) -> Result:
     with working(False):
         return future.result()
 

@@ -19,5 +19,5 @@ def gpus(*fields: str) -> list[str]:
     query = ["nvidia-smi", f"--query-gpu={','.join(fields)}", "--format=csv,noheader"]
     try:
         return subprocess.check_output(query, text=True).splitlines()
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return []

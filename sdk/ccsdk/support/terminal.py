@@ -60,7 +60,7 @@ def say(line: str) -> None:
     print(line, flush=True)
 
 
-def progress_bar(total: int, unit: str, items: Iterable[Any] | None = None) -> "tqdm[Any]":
+def progress_bar(total: int, unit: str, items: Iterable[Any] | None = None) -> tqdm[Any]:
     """Shown on a terminal, once the work has taken half a second."""
     from tqdm import tqdm
 

@@ -68,7 +68,7 @@ class GlyphGenerator(GlyphSource):
     def write(self, chars: Sequence[str], styles: Sequence[np.ndarray], variations: Sequence[Variation]) -> list[Shape]:
         sources = list(map(source_font.source, chars))
         logits = self.logits([source.frame for source in sources], styles, variations)
-        shapes = list(map(Shape.framed, logits, sources))
+        shapes = list(map(Shape.framed, logits, sources, strict=True))
         for char, shape in zip(chars, shapes, strict=True):
             if not shape.field.max() > 0:
                 raise ModelError(f"the generator drew nothing for {char!r} (U+{ord(char):04X}) in this style")

@@ -4,7 +4,7 @@ import cmath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ccsdk.glyph.letter import Letter
 from ccsdk.glyph.report import Report
@@ -15,7 +15,6 @@ from ccsdk.writing.proofreading import Verdict, proofread
 from ccsdk.writing.sources import GlyphTask, LoadedStyle, PrintSource
 from ccsdk.writing.variation import Variation, variation_of
 
-Finished = TypeVar("Finished")
 _PRINT = PrintSource()
 
 
@@ -61,7 +60,7 @@ class Pen:
     _seen: Counter[str] = field(default_factory=Counter)
     _findings: dict[tuple[str, str | None], None] = field(default_factory=dict)
 
-    def draw(
+    def draw[Finished](
         self, letters: Iterable[Letter], finish: Callable[[AnyShape], Finished], size: int = 1, in_font: bool = False
     ) -> Iterator[Finished]:
         """The style must have them all: see its `require`. Workers help only if `finish` can be pickled."""
@@ -78,7 +77,7 @@ class Pen:
                 self.progress()
             yield finished
 
-    def in_style(self, style: LoadedStyle) -> "Pen":
+    def in_style(self, style: LoadedStyle) -> Pen:
         """For other writing in the same job, whose findings join this one's."""
         return Pen(style, self.schedule, self.check, None, _findings=self._findings)
 

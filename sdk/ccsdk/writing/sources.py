@@ -25,8 +25,8 @@ _MOST_NAMED = 20
 
 class GlyphTask(NamedTuple):
     letter: Letter
-    style: "LoadedStyle"
-    source: "GlyphSource"
+    style: LoadedStyle
+    source: GlyphSource
     variation: Variation
     check: bool
     finish: Callable[[AnyShape], Any]
@@ -51,7 +51,7 @@ class GlyphSource(Protocol):
         """Plainer drawings, for a glyph that did not read back."""
         return iter(())
 
-    def weight(self, style: "LoadedStyle") -> float:
+    def weight(self, style: LoadedStyle) -> float:
         """The mean width of its strokes, in ems."""
         return PRINTED_WEIGHT
 
@@ -72,7 +72,7 @@ class LoadedStyle:
         return self.sources[0].weight(self) or PRINTED_WEIGHT
 
     @cached_property
-    def generated(self) -> "LoadedStyle":
+    def generated(self) -> LoadedStyle:
         """The style without its real glyphs."""
         if not (sources := [source for source in self.sources if source.generates]):
             raise StyleError(f"the style {self.about.name!r} has only real glyphs: none is ever generated")

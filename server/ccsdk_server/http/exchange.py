@@ -60,7 +60,7 @@ class Exchange:
                 except ServerError:
                     return
 
-    def _answer(self) -> Generator[list[Message], None, None]:
+    def _answer(self) -> Generator[list[Message]]:
         if self._request.method == "POST":
             with self._call.waiting_for_client():
                 self._on_loop(self._read_body())
@@ -83,7 +83,7 @@ class Exchange:
             self._waiting.cancel()
         try:
             self._waiting.result()
-        except (CancelledError, ClientDisconnect):
+        except CancelledError, ClientDisconnect:
             raise unwanted() from None
 
     def _cancel(self) -> None:
@@ -135,7 +135,7 @@ class Exchange:
                         self._inputs.files.setdefault(name, []).append(Upload(value.filename or "", await value.read()))
                     else:
                         self._inputs.options[name] = value
-        except (ServerError, ClientDisconnect):
+        except ServerError, ClientDisconnect:
             raise
         except Exception as error:  # The parser has errors of its own, and lets others through.
             cause = error.detail if isinstance(error, HTTPException) else repr(error)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
@@ -12,8 +12,6 @@ from google.protobuf.message import Message
 from ccsdk.errors import InputError
 from ccsdk.support.options import one_of
 from ccsdk_server.http.route import Inputs
-
-AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 # These are set by the route, if at all.
 _NOT_OPTIONS = ("encoding", "layout", "style_file", "picture", "pictures", "writing", "skip")
@@ -43,7 +41,7 @@ def words_of(field: Any) -> dict[str, int]:
     return {v.name.partition("_")[2].lower().replace("_", "-"): v.number for v in field.enum_type.values if v.number}
 
 
-def taken(kind: type[AnyMessage], inputs: Inputs) -> AnyMessage:
+def taken[AnyMessage: Message](kind: type[AnyMessage], inputs: Inputs) -> AnyMessage:
     """The message, with those of the options that are its fields. They are removed from `inputs`."""
     values, fields = {}, option_fields(kind.DESCRIPTOR)
     for field in [fields[name] for name in inputs.options | inputs.files if name in fields]:
@@ -63,7 +61,7 @@ def typed(name: str, kind: str, given: Any) -> Any:
     if isinstance(given, str) and kind != "string" and len(given) < 2**22:
         try:
             given = json.loads(given.lower() if re.fullmatch("True|False", given) else given)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise InputError(f"{name} must be of the type {kind}, not {given!r:.80}") from None
     allowed: dict[str, Any] = {
         "string": str,

@@ -48,7 +48,7 @@ class Inputs:
             return (
                 None if (encoded := self.options.pop(name, None)) is None else base64.b64decode(encoded, validate=True)
             )
-        except (binascii.Error, ValueError, TypeError):
+        except binascii.Error, ValueError, TypeError:
             raise InputError(f"{name} must be a file of a form, or base64 in JSON") from None
 
 
@@ -59,7 +59,7 @@ class Reply(NamedTuple):
     headers: Mapping[str, str] = {}
 
     @classmethod
-    def of_file(cls, extension: str, file: IO[bytes], headers: Mapping[str, str] | None = None) -> "Reply":
+    def of_file(cls, extension: str, file: IO[bytes], headers: Mapping[str, str] | None = None) -> Reply:
         def chunks() -> Iterator[bytes]:
             with file:
                 file.seek(0)
@@ -68,7 +68,7 @@ class Reply(NamedTuple):
         return cls(extension, chunks(), file.seek(0, io.SEEK_END), headers or {})
 
     @classmethod
-    def of_json(cls, value: object) -> "Reply":
+    def of_json(cls, value: object) -> Reply:
         content = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
         return cls("json", [content], len(content))
 

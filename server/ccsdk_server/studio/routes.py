@@ -59,7 +59,7 @@ def sample(inputs: Inputs) -> Reply:
     """A few characters in a style, or a blank if it lacks them: that is no failure of the user's."""
     try:
         return write(inputs)
-    except (TextError, StyleError):
+    except TextError, StyleError:
         return Reply.of_file("jpg", io.BytesIO(as_jpeg(Image.new("L", (8, 8), 255))))
 
 

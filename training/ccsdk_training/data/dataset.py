@@ -73,7 +73,9 @@ class Dataset:
             )
             order = classes.argsort(kind="stable")
             rank = np.arange(len(here)) - (sizes.cumsum() - sizes)[classes[order]]
-            validation[here[order[rank < quota[classes[order]]]]] = True
+            within_quota = rank < quota[classes[order]]
+            held_out = here[order[within_quota]]
+            validation[held_out] = True
         return ~validation & (self.parts != "test"), validation
 
     def class_names(self) -> np.ndarray:

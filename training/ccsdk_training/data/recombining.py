@@ -82,7 +82,7 @@ class Components:
 
     def make(self, char: str, random: np.random.Generator) -> np.ndarray:
         """A glyph that has one of the components in its place, with its other piece replaced."""
-        split, kept = split_of(char), random.choice(self._host_places(char))
+        split, kept = split_of(char), int(random.choice(self._host_places(char)))
         assert split
         hosts = self._pairs[split.structure, kept, split.components[kept]]
         host = hosts[random.integers(len(hosts))]

@@ -95,7 +95,7 @@ class Fitting:
         classes = [self._class_of.get(char, PADDING) for char in [*(self._chars[n] for n in paired), *others]]
         return {
             "sample": self._hardware.tensor(chosen),
-            "printed": torch.cat([self._printed[paired], self._sources(others)]),
+            "printed": torch.cat([self._printed[paired.tolist()], self._sources(others)]),
             "class": self._hardware.tensor(classes),
             "row": self._hardware.tensor([self.row] * len(chosen)),
         }

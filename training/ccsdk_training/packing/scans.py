@@ -22,7 +22,7 @@ class Scan(NamedTuple):
     """The specks and pinholes that were taken out."""
 
     @classmethod
-    def of(cls, picture: bytes) -> "Scan | None":
+    def of(cls, picture: bytes) -> Scan | None:
         """None if it is blank."""
         grey = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_GRAYSCALE)
         if grey is None or grey.min() == grey.max():
@@ -30,7 +30,7 @@ class Scan(NamedTuple):
         return cls.of_ink(cv2.normalize(cv2.bitwise_not(grey), np.empty_like(grey), 0, 255, cv2.NORM_MINMAX))
 
     @classmethod
-    def of_ink(cls, ink: np.ndarray) -> "Scan | None":
+    def of_ink(cls, ink: np.ndarray) -> Scan | None:
         box = ink_box(ink)
         # A grey picture places its edges more finely than its pixels, and keeps that only if it is enlarged.
         if len(np.unique(ink)) > 2:

@@ -51,7 +51,7 @@ class TensorRtBackend(Backend):
     def _cached_engine(self, model: Model, cached: Path) -> Any:
         try:
             return self.library.deserialize(read_cached(cached))
-        except (OSError, BackendError):
+        except OSError, BackendError:
             _log.warning("Building a TensorRT engine for the %s. This happens once, and can take minutes.", model.kind)
         from ccsdk.backends.graphs.wrapping import wrapped_graph
 

@@ -46,11 +46,11 @@ class Tensor:
         self.host.fill(0)
         self.device = DeviceMemory(self.host.nbytes)
 
-    def upload(self, stream: "Stream") -> None:
+    def upload(self, stream: Stream) -> None:
         kind = runtime.cudaMemcpyKind.cudaMemcpyHostToDevice
         _checked(runtime.cudaMemcpyAsync(self.device.address, self._pinned, self.host.nbytes, kind, stream.handle))
 
-    def download(self, stream: "Stream") -> None:
+    def download(self, stream: Stream) -> None:
         kind = runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost
         _checked(runtime.cudaMemcpyAsync(self._pinned, self.device.address, self.host.nbytes, kind, stream.handle))
 

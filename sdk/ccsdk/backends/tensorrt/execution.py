@@ -18,12 +18,12 @@ from ccsdk.support.cache import keep_in_cache, read_cached
 class Scratch:
     """Contexts never run at the same time, so one area serves every engine in the process. It goes with the last."""
 
-    _shared: ClassVar[WeakValueDictionary[None, "Scratch"]] = WeakValueDictionary()
+    _shared: ClassVar[WeakValueDictionary[None, Scratch]] = WeakValueDictionary()
     size = 0
     memory: cudart.DeviceMemory | None = None
 
     @classmethod
-    def of_at_least(cls, size: int) -> "Scratch":
+    def of_at_least(cls, size: int) -> Scratch:
         scratch = cls._shared.setdefault(None, cls())
         scratch.size = max(scratch.size, size)
         return scratch

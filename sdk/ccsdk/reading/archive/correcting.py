@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,11 +13,10 @@ from ccsdk.reading.page.rotation import turned_box
 from ccsdk.reading.recognizer import Candidate
 from ccsdk.support.forms.scripts import converter
 
-Page = TypeVar("Page", bound=Transcript)
 _MOST_IN_A_BOX = 8
 
 
-def corrected(page: Page, changes: Mapping[tuple[int, int], str]) -> Page:
+def corrected[Page: Transcript](page: Page, changes: Mapping[tuple[int, int], str]) -> Page:
     places = {(number, index) for number, column in enumerate(page.columns) for index in range(len(column))}
     for place, text in changes.items():
         if place not in places:

@@ -88,7 +88,8 @@ def _ink(dark: np.ndarray, box: Box, size: float, floor: float) -> np.ndarray | 
 def _own_ink(ink: np.ndarray, box: Box, size: float) -> np.ndarray:
     """A mark nearly all in the box stays whole, one that only pokes in goes, and the rest are cut at its edge."""
     solid = ink > 127
-    count, marks = cv2.connectedComponents(solid.view(np.uint8))
+    count, labels = cv2.connectedComponents(solid.view(np.uint8))
+    marks = np.asarray(labels, np.int32)
     areas, within = (np.bincount(them, minlength=count) for them in (marks[solid], box.cut(marks)[box.cut(solid)]))
     share, minor = within / np.maximum(areas, 1), within < 0.1 * within.sum()
     foreign = (minor & (share < 0.4)) | (within < (_DUST * size) ** 2)

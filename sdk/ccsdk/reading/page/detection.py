@@ -44,7 +44,7 @@ class Detections(NamedTuple):
     light_ink: np.ndarray
 
     @classmethod
-    def joined(cls, parts: Iterable["Detections"]) -> "Detections":
+    def joined(cls, parts: Iterable[Detections]) -> Detections:
         return cls(*map(np.concatenate, zip((np.zeros((0, 4)), np.zeros(0), np.zeros(0, bool)), *parts, strict=True)))
 
     @property
@@ -56,7 +56,7 @@ class Detections(NamedTuple):
         """By number, a character's parts would outweigh it; by area, one large mistake would outweigh a page."""
         return float(self.sizes @ (self.scores - LIKELY).clip(0))
 
-    def only(self, chosen: np.ndarray) -> "Detections":
+    def only(self, chosen: np.ndarray) -> Detections:
         return Detections(*(values[chosen] for values in self))
 
 
@@ -74,7 +74,7 @@ class Detector:
     def __init__(self, model: DetectorModel, network: Network) -> None:
         self._side, self._network = model.side, network
 
-    def find(self, pyramid: "Pyramid", spread: Spread) -> Detections:
+    def find(self, pyramid: Pyramid, spread: Spread) -> Detections:
         """A first look at every scale says how large the writing is; the second is at the best scale for that."""
         if min(pyramid.size) < SIZES[0]:
             return Detections.joined([])
@@ -108,7 +108,7 @@ class Detector:
             )
         return found
 
-    def _look(self, pyramid: "Pyramid", zoom: float, spread: Spread) -> Detections:
+    def _look(self, pyramid: Pyramid, zoom: float, spread: Spread) -> Detections:
         pixels = pyramid.scaled(zoom)
         is_strip = min(pixels.shape[:2]) <= _WIDEST_STRIP and max(pixels.shape[:2]) >= _SHORTEST_STRIP
         found = self._in_strip(pixels, spread) if is_strip else self._in_picture(pixels, spread)

@@ -30,9 +30,7 @@ class Text(NamedTuple):
 class Library:
     """All its texts end to end, with no punctuation, as code points."""
 
-    def __init__(
-        self, written: np.ndarray, ends: np.ndarray, texts: Sequence[Sequence[str]], folding: "Folding"
-    ) -> None:
+    def __init__(self, written: np.ndarray, ends: np.ndarray, texts: Sequence[Sequence[str]], folding: Folding) -> None:
         self.written, self._ends, self._texts = written, ends, texts
         self.folded = folding.codes(written)
         self._hashes = _hashed(self.folded)

@@ -36,7 +36,7 @@ def alignments(reads: Sequence[BoxReading], best: Sequence[str], libraries: Sequ
     found: list[Alignment] = []
     count = max(1, round(len(reads) / _WINDOW))
     edges = np.linspace(0, len(reads), count + 1).astype(int).tolist()
-    parts = list(map(range, edges, edges[1:]))
+    parts = list(map(range, edges, edges[1:], strict=False))
     while parts:
         part = parts.pop()
         tried = (each for library in libraries for each in _tried(reads, best, part, library))
@@ -89,7 +89,7 @@ def _aligned(
         is_pair = abs(score - scores[row - 1, column - 1] - gains[row - 1, column - 1]) < 1e-6
         up = is_pair or abs(score - scores[row - 1, column] + skips[row - 1]) < 1e-6
         left = is_pair or not up
-        row, column = row - up, column - left
+        row, column = row - int(up), column - int(left)
         pairs.append((part[row] if up else None, column if left else None))
     moved = [(box, place if place is None else place - column) for box, place in reversed(pairs)]
     return Alignment(text, written[column:end], folded[column:end], moved or [(part.start, None)], float(scores.max()))

@@ -41,7 +41,7 @@ class Table(NamedTuple):
         codes = _codes(simplified)
         is_han, line = (codes >= FIRST_HAN) & (codes <= LAST_HAN), (codes == ord("\n")).cumsum()
         lifts = self.lifts[np.where(is_han, codes - FIRST_HAN, 0)] * is_han / STEPS_A_NAT
-        odds = np.bincount(line, lifts)[line] + lifts.sum() * min(1, _REACH / max(1, is_han.sum()))
+        odds = np.bincount(line, lifts)[line] + lifts.sum() * min(1, _REACH / max(1, int(is_han.sum())))
         return 0.5 + 0.5 * np.tanh(_SURENESS * odds + np.arctanh(2 * USUAL_MODERNITY - 1))
 
     def scores(self, features: np.ndarray) -> np.ndarray:
