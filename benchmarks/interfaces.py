@@ -15,6 +15,7 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from itertools import count, cycle, islice
+from math import ceil
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -190,7 +191,7 @@ def reading(engine):
 def milliseconds(call):
     """A quick job is run again, and its first run is left out."""
     first = timed(call)[1]
-    repeats = min(50, int(SECONDS_OF_REPEATS / first))
+    repeats = min(50, ceil(SECONDS_OF_REPEATS / first)) if first < 2 else 0
     return 1000 * median([timed(call)[1] for _ in range(repeats)] or [first])
 
 

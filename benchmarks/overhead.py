@@ -13,6 +13,8 @@ from multiprocessing import get_context
 from time import process_time
 from unittest.mock import patch
 
+import cv2
+
 import ccsdk
 from ccsdk.backends.cpu import CpuNetwork
 from ccsdk.backends.torchscript import ScriptNetwork
@@ -26,6 +28,7 @@ ROUNDS = 8
 
 
 def started(backend, batch):
+    cv2.setNumThreads(1)  # Its idle threads spin, which would count as work.
     engine = ccsdk.Engine(backend=backend, threads=1)
     engine.models.load_all()
     engine.models.backend.batch = batch or engine.models.backend.batch

@@ -125,7 +125,9 @@ def scale():
 
 def sizes():
     engine, peer = ccsdk.Engine(backend="cpu"), rapid_ocr()
-    ms = side_by_side({str(n): (partial(engine.generate, size=n), HAN[n : n + 100]) for n in (32, 256, 1024, 2048)})
+    ms = side_by_side(
+        {str(n): (partial(engine.generate, size=n), HAN[5000 + 2 * n :][:100]) for n in (32, 256, 1024, 2048)}
+    )
     table(("`generate`, size", *ms), ("ms", *(f"{value:.1f}" for value in ms.values())))
 
     def photo(char):
