@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import signal
 import subprocess
 import sys
@@ -22,7 +21,7 @@ from ccsdk.api.worker_scheduler import WorkerScheduler
 from ccsdk.backends.cpu import CpuNetwork
 from helpers import bundle_copy
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "memfd_create"), reason="workers are for Linux")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are for Linux")
 
 TEXT = "永和九年，歲在癸丑A暮春之初永永齉丶"
 UNGUARDED = """
@@ -243,7 +242,9 @@ def test_they_end(cause, picture, monkeypatch):
 def test_a_script_with_no_guard_that_forks_and_is_stopped(tmp_path, number, status):
     (script := tmp_path / "script.py").write_text(UNGUARDED, "utf-8")
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([sys.executable, script], text=True, **pipes) as parent:
+    with subprocess.Popen(
+        [sys.executable, "-Wignore:This process (pid=:DeprecationWarning", script], text=True, **pipes
+    ) as parent:
         try:
             assert parent.stdout.readline() == "began\n"
             _, child, is_right = parent.stdout.readline().split()

@@ -6,7 +6,7 @@ from ccsdk_training.recipes.flaws import bridging, clogging, wobble
 
 
 def printed(char):
-    return torch.from_numpy(source_font.source(char).frame)[None, None] / 255
+    return torch.tensor(source_font.source(char).frame)[None, None] / 255
 
 
 def logits(ink):

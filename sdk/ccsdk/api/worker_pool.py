@@ -21,7 +21,7 @@ def can_have_workers() -> bool:
     """Not in a frozen or embedding program, which would be run again; nor in one of the user's own workers."""
     is_python = Path(sys.executable or "").name.startswith("python")
     is_worker = "multiprocessing" in sys.modules and sys.modules["multiprocessing"].parent_process()
-    return hasattr(os, "memfd_create") and is_python and not is_worker
+    return sys.platform == "linux" and is_python and not is_worker
 
 
 class WorkerPool:

@@ -4,6 +4,7 @@ They cross in a nameless file in memory, where a socket would need a wake-up for
 call, which does not hold the GIL. The socket says when, and its closing shows that the other side has ended.
 """
 
+import ctypes
 import io
 import os
 import pickle
@@ -19,6 +20,7 @@ import numpy as np
 Reducer = Callable[[Any], Any]
 """As `pickle.Pickler.reducer_override`."""
 
+_CLOSE_ON_EXEC = 1
 _SMALL = 2**14  # Bytes.
 _MOST_BUFFERS = 1000  # One system call takes 1,024.
 
@@ -33,7 +35,7 @@ class Channel:
 
     @classmethod
     def pair(cls) -> tuple[Channel, Channel]:
-        memory, (near, far) = os.memfd_create("ccsdk"), socket.socketpair(type=socket.SOCK_SEQPACKET)
+        memory, (near, far) = _memory_file(), socket.socketpair(type=socket.SOCK_SEQPACKET)
         return cls(near.detach(), memory), cls(far.detach(), os.dup(memory))
 
     @property
@@ -71,6 +73,13 @@ class Channel:
         """Safe from any thread. Whoever is waiting, on either side, gets an error."""
         with suppress(OSError):
             self._line.shutdown(socket.SHUT_RDWR)
+
+
+def _memory_file() -> int:
+    # Portable builds of Python, such as uv's, lack `os.memfd_create`.
+    if (descriptor := ctypes.CDLL(None, use_errno=True).memfd_create(b"ccsdk", _CLOSE_ON_EXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 def _close(line: socket.socket, memory: int) -> None:
