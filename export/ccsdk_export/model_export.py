@@ -31,8 +31,9 @@ def export_models(source: Path, out: Path, options: ExportOptions, report: Say =
         for model in models:
             stage.models[model.kind] = export_model(model, stage, options, report)
     if options.triton:
-        write_networks([read_models(out)[model.kind] for model in models], out / "triton", report)
-        write_pipeline(read_models(out).values(), out / "triton", report)
+        exported = read_models(out)
+        write_networks([exported[model.kind] for model in models], out / "triton", report)
+        write_pipeline(exported.values(), out / "triton", report)
 
 
 def export_model(model: Model, stage: Stage, options: ExportOptions, report: Say) -> Model:

@@ -51,12 +51,7 @@ class Origin(NamedTuple):
     """From 1, in a file of several."""
 
 
-_NOWHERE = Origin()
-
-
 def origin_of(picture: object) -> Origin:
-    if isinstance(picture, bytes):
-        return _NOWHERE
     if isinstance(picture, LoadedPicture):
         return picture.origin
     return Origin(os.fspath(picture) if isinstance(picture, str | os.PathLike) else None)
@@ -66,15 +61,17 @@ class LoadedPicture:
     """An upright picture, from which regions are taken at the detail that they need."""
 
     def __init__(self, name: str, content: bytes | Image.Image, origin: Origin | None = None) -> None:
-        self.name, self.origin = name, origin or _NOWHERE
+        self.name, self.origin = name, origin or Origin()
         self.content = content
         self._decoded: Image.Image | None = None
         self._opened: Image.Image | None = None
         self._plain = plain_file(content) if isinstance(content, bytes) else None
         with explained(name):
-            if not self._plain:
+            if self._plain:
+                width, height = self._plain.size
+            else:
                 self._opened = _open(content) if isinstance(content, bytes) else content
-            width, height = (self._plain or self._opened).size  # type: ignore[union-attr]
+                width, height = self._opened.size
             check_picture_size(width, height)
         self.extent, self.area = max(width, height), width * height
 
